@@ -1,0 +1,1 @@
+//! Finds tokens, opens sessions and checks every result.

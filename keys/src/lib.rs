@@ -1,0 +1,1 @@
+//! Algorithms, file formats and the host reference. Knows no device.

@@ -1,0 +1,1 @@
+//! The token's messages and their framing.

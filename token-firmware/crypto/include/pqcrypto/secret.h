@@ -1,0 +1,55 @@
+/*
+ * Where values become secret and where they become public.
+ *
+ * A mark costs no instruction. On ARM it leaves a note in `.secrecy`, a section that is never
+ * loaded, and the constant-time check follows every secret from its mark to a matching public one.
+ * A note is the word-aligned address of the next instruction, then a NUL-terminated text: one of
+ * "secret-bytes POINTER LENGTH", "public-bytes POINTER LENGTH" and "public REGISTER", where the
+ * operands name registers and REGISTER may be "flags".
+ */
+#ifndef PQCRYPTO_SECRET_H
+#define PQCRYPTO_SECRET_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __arm__
+#define PQ_SECRECY_NOTE(text)                                                                      \
+    "0: .pushsection .secrecy, \"o\", %%progbits, 0b\n"                                            \
+    ".balign 4; .word 0b; .asciz \"" text "\"; .popsection"
+#else
+#define PQ_SECRECY_NOTE(text) ""
+#endif
+
+static inline void pq_mark_secret(const void *bytes, size_t length)
+{
+    __asm__ volatile(PQ_SECRECY_NOTE("secret-bytes %0 %1") : : "r"(bytes), "r"(length) : "memory");
+}
+
+static inline void pq_mark_public(const void *bytes, size_t length)
+{
+    __asm__ volatile(PQ_SECRECY_NOTE("public-bytes %0 %1") : : "r"(bytes), "r"(length) : "memory");
+}
+
+/* Returns `value`, on which code may now branch. */
+static inline uint32_t pq_reveal(uint32_t value)
+{
+    __asm__ volatile(PQ_SECRECY_NOTE("public %0") : "+r"(value));
+    return value;
+}
+
+/* Returns `value`, hiding its range so that the compiler cannot turn a mask into a branch. */
+static inline uint32_t pq_opaque(uint32_t value)
+{
+    __asm__("" : "+r"(value));
+    return value;
+}
+
+/* Zeroes memory, even where the compiler can see that nothing reads it again. */
+void pq_wipe(void *bytes, size_t length);
+
+/* All ones if the two differ, else zero, in constant time. The result is as secret as they are. */
+uint32_t pq_differ(const void *left, const void *right, size_t length);
+
+#endif
