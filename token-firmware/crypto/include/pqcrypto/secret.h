@@ -16,8 +16,8 @@
 
 #ifdef __arm__
 #define PQ_SECRECY_NOTE(text)                                                                      \
-    "0: .pushsection .secrecy, \"o\", %%progbits, 0b\n"                                            \
-    ".balign 4; .word 0b; .asciz \"" text "\"; .popsection"
+    ".Lsecrecy%=: .pushsection .secrecy, \"o\", %%progbits, .Lsecrecy%=\n"                         \
+    ".balign 4; .word .Lsecrecy%=; .asciz \"" text "\"; .popsection"
 #else
 #define PQ_SECRECY_NOTE(text) ""
 #endif

@@ -1,0 +1,23 @@
+# Builds for one target: make -C token-firmware BOARD=... [BACKEND=portable] [image|library|test|tidy]
+#
+# BOARD=native is the build machine, with the portable back end under ASan and UBSan.
+
+BOARD ?= stm32f4discovery
+BACKEND ?= assembly
+BUILD ?= $(abspath ../build)
+OUT := $(BUILD)/$(BOARD)
+TOKEN_SIM ?= $(abspath ../target/release/token-sim)
+
+.DEFAULT_GOAL := image
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: image library test tidy
+MAKEFLAGS += --no-builtin-rules
+
+include toolchain.mk
+include crypto/crypto.mk
+-include store/store.mk
+-include image.mk
+include unit-tests.mk
+
+-include $(shell find $(OUT) -name '*.d' 2>/dev/null)

@@ -1,0 +1,56 @@
+# The compiler, its flags, and how one source becomes one object.
+
+CORE.stm32f4discovery := m4
+CORE.nucleo-f207zg := m3
+CORE.native := native
+CORE := $(or $(CORE.$(BOARD)),$(error BOARD is stm32f4discovery, nucleo-f207zg or native))
+$(if $(filter assembly portable,$(BACKEND)),,$(error BACKEND is assembly or portable))
+
+ARCH.m4 := -mthumb -mcpu=cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16
+ARCH.m3 := -mthumb -mcpu=cortex-m3
+ARCH.native := -fsanitize=address,undefined -fno-sanitize-recover=all
+ARCH := $(ARCH.$(CORE))
+
+ifeq ($(CORE),native)
+override BACKEND := portable
+else
+CC := arm-none-eabi-gcc
+AR := arm-none-eabi-ar
+TIDY_TARGET = --target=arm-none-eabi $(ARCH) \
+	-isystem $(dir $(shell echo '#include <string.h>' | $(CC) -M -xc - | grep -om1 '[^ ]*/string.h'))
+endif
+
+PYTHON ?= python3
+OPTIMIZE ?= -O2
+WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wundef -Wstrict-prototypes -Werror
+# The prefix maps keep the checkout's place out of the image, so that builds are reproducible.
+CFLAGS = -std=c11 $(ARCH) $(OPTIMIZE) -g $(WARNINGS) -ffunction-sections -fdata-sections \
+	-ffile-prefix-map=$(CURDIR)=. -ffile-prefix-map=$(BUILD)=build
+CPPFLAGS = -I.
+
+objects = $(patsubst %,$(OUT)/obj/%.o,$(basename $(1)))
+
+# Changes when a setting does, so that no object outlives the settings that it was built with.
+SETTINGS := $(OUT)/settings
+.PHONY: always
+$(SETTINGS): always
+	@mkdir -p $(@D)
+	@echo '$(BACKEND) $(CC) $(ARCH) $(OPTIMIZE) $(RECORDED_SETTINGS)' > $@.$$$$; \
+		cmp -s $@.$$$$ $@ && rm $@.$$$$ || mv $@.$$$$ $@
+
+# Components add their generated headers to this, as prerequisites.
+.PHONY: generated-headers
+
+$(OUT)/obj/%.o: %.c $(SETTINGS) | generated-headers
+	@mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(OUT)/obj/%.o: %.S $(SETTINGS) | generated-headers
+	@mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+# Components add their C files to TIDY_SOURCES.
+tidy/%: | generated-headers
+	clang-tidy --quiet $* -- -std=c11 $(TIDY_TARGET) $(CPPFLAGS)
+.SECONDEXPANSION:
+tidy: $$(addprefix tidy/,$$(TIDY_SOURCES))

@@ -1,0 +1,21 @@
+# Each crypto/tests/*_test.c is a program that exits with 0 if it passes. It runs natively under the
+# sanitizers, and on each core as a bare program in token-sim.
+
+CRYPTO_TESTS := $(wildcard crypto/tests/*_test.c)
+TIDY_SOURCES += $(CRYPTO_TESTS)
+
+ifneq ($(CORE),native)
+BARE_LDFLAGS := -nostartfiles -e main -Wl,-Ttext=0x08000000 -Wl,-Tdata=0x20000000 \
+	-Wl,--gc-sections --specs=nosys.specs
+RUN_BARE ?= $(TOKEN_SIM) run --core $(CORE)
+endif
+
+$(OUT)/crypto-tests/%.elf: $(OUT)/obj/crypto/tests/%.o $(LIBPQCRYPTO)
+	@mkdir -p $(@D)
+	$(CC) $(ARCH) $^ $(BARE_LDFLAGS) -o $@
+
+test/%: $(OUT)/crypto-tests/%.elf
+	$(RUN_BARE) $< > $<.log || { cat $<.log; exit 1; }
+	@echo '$(BOARD): $* passed'
+
+test: $(patsubst crypto/tests/%.c,test/%,$(CRYPTO_TESTS))
