@@ -1,1 +1,85 @@
-fn main() {}
+//! The token's command line. It parses, calls the client library, and prints.
+
+mod console;
+mod context;
+mod error;
+mod files;
+mod input;
+mod interrupt;
+mod output;
+mod provision;
+mod research;
+mod text;
+
+use std::env;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::console::Console;
+use crate::context::{Context, GlobalOptions};
+use crate::error::Error;
+
+/// Sign and decrypt with a post-quantum hardware token: ML-DSA (Dilithium) and ML-KEM (Kyber)
+#[derive(Parser)]
+#[command(version, after_help = include_str!("help.txt"))]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: GlobalOptions,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Files(files::Command),
+    #[command(flatten)]
+    Provision(provision::Command),
+    #[command(flatten)]
+    Research(research::Command),
+}
+
+fn main() -> ExitCode {
+    interrupt::install_handler();
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(mistake) if mistake.use_stderr() && json_requested() => {
+            return fail(&Console::new(true), &usage_error(&mistake));
+        }
+        Err(mistake_or_help) => mistake_or_help.exit(),
+    };
+    let context = Context::new(arguments.options);
+    let result = match arguments.command {
+        Command::Files(command) => command.run(&context),
+        Command::Provision(command) => command.run(&context),
+        Command::Research(command) => command.run(&context),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(_) if interrupt::requested() => fail(&context.console, &Error::interrupted()),
+        Err(error) => fail(&context.console, &error),
+    }
+}
+
+fn fail(console: &Console, error: &Error) -> ExitCode {
+    console.report(error);
+    ExitCode::from(error.status as u8)
+}
+
+/// For a command line that does not parse.
+fn json_requested() -> bool {
+    env::args_os()
+        .take_while(|argument| argument != "--")
+        .any(|argument| argument == "--json")
+}
+
+fn usage_error(mistake: &clap::Error) -> Error {
+    let rendered = mistake.to_string();
+    let first_paragraph = rendered.split("\n\n").next().unwrap_or_default();
+    let words: Vec<_> = first_paragraph
+        .trim_start_matches("error:")
+        .split_whitespace()
+        .collect();
+    Error::usage(words.join(" ")).with_hint("see `host-cli --help`")
+}

@@ -1,0 +1,41 @@
+//! Small input files, each read whole under a stated limit.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use zeroize::Zeroizing;
+
+use crate::error::{Error, Status};
+use crate::text;
+
+/// Whether `path` is `-`, which stands for standard input or standard output.
+pub fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// Opens a file, or standard input for `-`.
+pub fn open(path: &Path) -> Result<Box<dyn Read + Send>, Error> {
+    if is_standard_stream(path) {
+        return Ok(Box::new(io::stdin()));
+    }
+    Ok(Box::new(
+        File::open(path).map_err(|cause| Error::read(path, cause))?,
+    ))
+}
+
+/// Reads at most `limit` bytes. `what` names the kind of file in the refusal: "a key file".
+pub fn read(path: &Path, limit: usize, what: &str) -> Result<Zeroizing<Vec<u8>>, Error> {
+    // A vector that never grows leaves no copy of a secret behind.
+    let mut bytes = Zeroizing::new(Vec::with_capacity(limit + 1));
+    let mut reader = open(path)?.take(limit as u64 + 1);
+    reader
+        .read_to_end(&mut bytes)
+        .map_err(|cause| Error::read(path, cause))?;
+    if bytes.len() > limit {
+        let path = text::path(path);
+        let message = format!("{path} is too large: {what} has at most {limit} bytes");
+        return Err(Error::new(Status::Usage, "too_large", message));
+    }
+    Ok(bytes)
+}

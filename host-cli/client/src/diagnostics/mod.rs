@@ -1,0 +1,1 @@
+//! Stateless requests, for which the caller brings the key: benchmarks and self-tests.

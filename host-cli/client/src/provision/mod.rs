@@ -1,0 +1,1 @@
+//! Preparing boards and looking after them: flashing, updates, attestation and backups.
