@@ -1,0 +1,1 @@
+"""Generators of the assembly kernels and constants of libpqcrypto. See docs/kernels.md."""

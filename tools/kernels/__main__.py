@@ -1,0 +1,50 @@
+"""Runs one generator: a module SCHEME/NAME.py with a function `generate(core: Core) -> str`."""
+
+import argparse
+import importlib
+import sys
+from pathlib import Path
+
+from kernels.core import Core
+
+PACKAGE = Path(__file__).resolve().parent
+
+
+def inputs() -> list[Path]:
+    """The modules of this package that have been imported, and the schedules beside them."""
+    files = (getattr(module, "__file__", None) for module in list(sys.modules.values()))
+    modules = {Path(file).resolve() for file in files if file}
+    ours = {path for path in modules if path.is_relative_to(PACKAGE)}
+    return sorted(ours | {data for path in ours for data in path.parent.glob("*.schedule")})
+
+
+def make_rules(target: Path) -> str:
+    """Each input also gets an empty rule, so that deleting one does not stop make."""
+    paths = [str(path) for path in inputs()]
+    return f"{target}: {' '.join(paths)}\n" + "".join(f"{path}:\n" for path in paths)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python3 -m kernels", description=__doc__)
+    parser.add_argument("generator", help="SCHEME/NAME, such as sha3/permutation")
+    parser.add_argument("--core", required=True, choices=[core.value for core in Core])
+    parser.add_argument("--output", type=Path, help="default: standard output")
+    parser.add_argument("--dependencies", type=Path, help="where to write rules for make")
+    arguments = parser.parse_args()
+    if not (PACKAGE / f"{arguments.generator}.py").is_file():
+        parser.error(f"there is no {arguments.generator}.py in {PACKAGE}")
+    if arguments.dependencies and not arguments.output:
+        parser.error("--dependencies needs --output")
+
+    module = importlib.import_module("kernels." + arguments.generator.replace("/", "."))
+    text = module.generate(Core(arguments.core))
+    if arguments.output:
+        arguments.output.write_text(text, encoding="utf-8")
+    else:
+        sys.stdout.write(text)
+    if arguments.dependencies:
+        arguments.dependencies.write_text(make_rules(arguments.output), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
