@@ -6,31 +6,27 @@ use std::io::{self, Write};
 use std::process::Command;
 use std::{env, thread};
 
-/// ML-DSA and ML-KEM came with OpenSSL 3.5.
 pub fn openssl() -> Option<&'static str> {
-    find("openssl", "version", [3, 5])
+    let recent = prints("openssl", &["list", "-signature-algorithms"], "ML-DSA-65");
+    or_skip(recent.then_some("openssl"), "it needs OpenSSL 3.5 or later")
 }
 
-/// Hybrid recipients came with age 1.3, as did `age-keygen -pq`.
+/// `age-keygen` comes with it. Some builds do not know their version, so we look for the feature.
 pub fn age() -> Option<&'static str> {
-    find("age", "--version", [1, 3])
+    let recent = prints("age-keygen", &["-pq"], "age1pq1");
+    or_skip(recent.then_some("age"), "it needs age 1.3 or later")
 }
 
-fn find(name: &'static str, version_argument: &str, oldest: [u32; 2]) -> Option<&'static str> {
-    let output = Command::new(name).arg(version_argument).output();
-    let banner = output.map(|output| output.stdout).unwrap_or_default();
-    let banner = String::from_utf8_lossy(&banner);
-    let numbers = banner
-        .split(|c: char| !c.is_ascii_digit())
-        .filter_map(|n| n.parse::<u32>().ok());
-    if numbers.take(2).ge(oldest) {
-        return Some(name);
+fn prints(program: &str, arguments: &[&str], words: &str) -> bool {
+    let output = Command::new(program).args(arguments).output();
+    output.is_ok_and(|output| String::from_utf8_lossy(&output.stdout).contains(words))
+}
+
+fn or_skip<T>(found: Option<T>, reason: &str) -> Option<T> {
+    if found.is_none() {
+        skip(reason);
     }
-    skip(&format!(
-        "it needs {name} {}.{} or later",
-        oldest[0], oldest[1]
-    ));
-    None
+    found
 }
 
 /// Says that the running test is skipped. In CI, that is a failure.
