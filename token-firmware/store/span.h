@@ -1,0 +1,13 @@
+/* Bytes that belong to someone else. */
+#ifndef STORE_SPAN_H
+#define STORE_SPAN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct span {
+    const uint8_t *bytes;
+    size_t length;
+};
+
+#endif

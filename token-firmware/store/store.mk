@@ -1,0 +1,2 @@
+STORE_SOURCES := $(wildcard store/*.c)
+TIDY_SOURCES += $(STORE_SOURCES)
