@@ -1,9 +1,9 @@
 /*
  * Where values become secret and where they become public.
  *
- * A mark costs no instruction. On ARM it leaves a note in `.secrecy`, a section that is never
- * loaded, and the constant-time check follows every secret from its mark to a matching public one.
- * A note is the word-aligned address of the next instruction, then a NUL-terminated text: one of
+ * On ARM a mark is a `nop`, which no other path shares, and a note in `.secrecy`, a section that is
+ * never loaded. The constant-time check follows every secret from its mark to a public one.
+ * A note is the address that it applies to, as an aligned word, then a NUL-terminated text: one of
  * "secret-bytes POINTER LENGTH", "public-bytes POINTER LENGTH" and "public REGISTER", where the
  * operands name registers and REGISTER may be "flags".
  */
@@ -17,7 +17,7 @@
 #ifdef __arm__
 #define PQ_SECRECY_NOTE(text)                                                                      \
     ".Lsecrecy%=: .pushsection .secrecy, \"o\", %%progbits, .Lsecrecy%=\n"                         \
-    ".balign 4; .word .Lsecrecy%=; .asciz \"" text "\"; .popsection"
+    ".balign 4; .word .Lsecrecy%=; .asciz \"" text "\"; .popsection; nop"
 #else
 #define PQ_SECRECY_NOTE(text) ""
 #endif

@@ -1,0 +1,54 @@
+# make               host-cli and token-sim in target/release, the firmware in build/BOARD
+# make demo          signs and verifies a file with a simulated token, and reports cycles
+# make test          all tests
+# make lint          formatters, linters and type checks
+# make conformance VECTORS=DIR
+#                    NIST's and the IETF's test files, on both images and the portable back end
+#
+# BACKEND=portable builds build/BOARD/token.elf without assembly, for host-cli --image.
+
+BOARDS := stm32f4discovery nucleo-f207zg
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CARGO_FLAGS := --release --locked --workspace
+export PATH := $(CURDIR)/build/bin:$(PATH)
+
+# $(call firmware,GOAL,BOARDS)
+firmware = set -e; for board in $(2); do \
+	$(MAKE) --silent --jobs $(JOBS) -C token-firmware BOARD=$$board $(1); done
+
+.PHONY: all host native demo test lint conformance clean
+
+all: host
+	@$(call firmware,image,$(BOARDS))
+
+host:
+	@tools/setup build
+	cargo build $(CARGO_FLAGS)
+
+native: all
+	@$(call firmware,image,native)
+
+demo: host
+	@tools/demo
+
+test: native
+	@tools/setup test
+	@$(call firmware,test,native $(BOARDS))
+	cargo test $(CARGO_FLAGS) --no-fail-fast
+
+conformance: native
+	$(if $(VECTORS),,$(error name the folder of test files: make conformance VECTORS=DIR))
+	VECTORS="$$(realpath '$(VECTORS)')" cargo test $(CARGO_FLAGS) --test conformance --test ietf -- --ignored
+
+lint: host
+	@tools/setup lint
+	cargo fmt --all --check
+	cargo clippy $(CARGO_FLAGS) --all-targets -- -D warnings
+	find token-firmware tests tools -name '*.[ch]' -exec clang-format --dry-run --Werror {} +
+	@$(call firmware,tidy,native $(BOARDS))
+	ruff format --check tools
+	ruff check tools
+	mypy tools/kernels
+
+clean:
+	rm -rf build target
