@@ -19,21 +19,23 @@ pub mod limits {
     /// Uses of a key that one touch covers.
     pub const BATCH: usize = 1024;
     /// Bytes in a stored certificate.
-    pub const CERTIFICATE: usize = 12_288;
+    pub const CERTIFICATE: usize = 10_240;
 }
 
 /// The strings that keep each use of a hash or a signature apart from every other.
 pub mod labels {
-    /// The start of all of them, and so of the ML-DSA contexts that the token reserves.
+    /// The start of the ML-DSA contexts that the token reserves.
     pub const PREFIX: &[u8] = b"pqtoken ";
     /// The ML-DSA context of the handshake's signature.
     pub const HANDSHAKE: &[u8] = b"pqtoken handshake";
-    /// The KMAC customisation that derives a session's keys.
-    pub const SESSION_KEYS: &[u8] = b"pqtoken session keys";
+    /// The KMAC customisation that derives the keys for a session's requests.
+    pub const REQUESTS: &[u8] = b"pqtoken requests";
+    /// The KMAC customisation that derives the keys for a session's replies.
+    pub const REPLIES: &[u8] = b"pqtoken replies";
     /// The KMAC customisation of the key stream.
-    pub const CIPHER: &[u8] = b"pqtoken cipher";
+    pub const CIPHER: &[u8] = b"token seal cipher";
     /// The KMAC customisation of the tag.
-    pub const TAG: &[u8] = b"pqtoken tag";
+    pub const TAG: &[u8] = b"token seal tag";
     /// The ML-DSA context of a new signing key's proof.
     pub const KEY_PROOF: &[u8] = b"pqtoken key proof";
     /// What precedes a shared secret in its check value.
