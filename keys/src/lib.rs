@@ -1,1 +1,32 @@
-//! Algorithms, file formats and the host reference. Knows no device.
+//! Keys, their file formats, and the host's own ML-DSA and ML-KEM, against which every result
+//! from a token is checked. Nothing here knows of a device.
+//!
+//! ```
+//! use token_keys::{Algorithm, PrivateKey, PublicKey};
+//!
+//! let key = PrivateKey::generate(Algorithm::MlDsa65);
+//! let public = PublicKey::decode(key.public_key().to_text().as_bytes())?;
+//! let mu = public.mu(b"release", b"the message")?;
+//! assert!(public.verify(&mu, &key.sign(&mu)?));
+//! # Ok::<(), token_keys::Error>(())
+//! ```
+
+mod algorithm;
+mod error;
+mod formats;
+mod mu;
+mod private_key;
+mod public_key;
+mod reference;
+
+pub use algorithm::{Algorithm, Purpose};
+pub use error::Error;
+pub use formats::{MAX_FILE_SIZE, text};
+pub use mu::{MAX_CONTEXT_SIZE, Mu, MuHasher};
+pub use private_key::PrivateKey;
+pub use public_key::{Encapsulation, PublicKey, SharedSecret};
+
+/// Fresh bytes from the operating system, which has no way to fail once it has booted.
+fn fill_random(bytes: &mut [u8]) {
+    getrandom::fill(bytes).expect("the operating system provides randomness");
+}

@@ -1,0 +1,55 @@
+//! Key files: SubjectPublicKeyInfo, certificates and PKCS#8 in PEM or DER, and age's Bech32 lines.
+
+pub(crate) mod age_keys;
+pub(crate) mod document;
+mod pkcs8;
+pub(crate) mod spki;
+pub mod text;
+
+use x509_cert::Certificate;
+
+use self::document::{Document, Kind};
+use crate::{Algorithm, Error, PrivateKey, PublicKey};
+
+/// The limit for a file of keys, certificates or a signature. It leaves room for a bundle of a
+/// hundred ML-DSA-87 certificates.
+pub const MAX_FILE_SIZE: usize = 1024 * 1024;
+
+impl PublicKey {
+    /// Reads a SubjectPublicKeyInfo or a certificate (the first, of a chain) in PEM or DER, or an
+    /// `age1pq1…` recipient.
+    pub fn decode(file: &[u8]) -> Result<Self, Error> {
+        const EXPECTED: &str = "a public key or a certificate";
+        if let Some(recipient) = age_keys::find_recipient(file, EXPECTED)? {
+            return Ok(recipient);
+        }
+        let documents = Document::read(file, &[Kind::PublicKey, Kind::Certificate], EXPECTED)?;
+        let first = &documents[0];
+        if first.kind == Kind::Certificate {
+            let certificate: Certificate = first.parse()?;
+            return Self::from_spki(certificate.tbs_certificate().subject_public_key_info());
+        }
+        let key = Document::only(documents, "one public key")?;
+        Self::from_spki(&key.parse()?)
+    }
+
+    /// PEM, or the `age1pq1…` recipient for the hybrid, with a final newline.
+    pub fn to_text(&self) -> String {
+        match self.to_der() {
+            Ok(der) => Kind::PublicKey.to_pem(&der),
+            Err(_) => age_keys::encode_recipient(self) + "\n",
+        }
+    }
+}
+
+impl PrivateKey {
+    /// Reads PKCS#8 in PEM or DER (with the seed, the expanded key or both), or an identity file
+    /// from `age-keygen -pq`.
+    pub fn decode(file: &[u8]) -> Result<Self, Error> {
+        if let Some(identity) = age_keys::find_identity(file)? {
+            return Self::from_seed(Algorithm::MlKem768X25519, &identity);
+        }
+        let documents = Document::read(file, &[Kind::PrivateKey], "a private key")?;
+        pkcs8::decode(&Document::only(documents, "one private key")?)
+    }
+}
