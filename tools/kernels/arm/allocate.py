@@ -1,0 +1,41 @@
+"""Gives each value a register or a slot, in the order in which their lives begin."""
+
+from itertools import count
+
+from kernels.arm.program import Bank, Block, Value, live_ranges
+
+# Those that cost nothing to use come first.
+CORE_REGISTERS = (0, 1, 2, 3, 12, 4, 5, 6, 7, 8, 9, 10, 11, 14)
+FPU_REGISTERS = tuple(range(32))
+
+
+def _lives(blocks: list[Block]) -> dict[Value, int]:
+    """For each value, in order of appearance, a bit for each moment at which it is live."""
+    lives = {value: 0 for block in blocks for i in block.body for value in i.writes}
+    now = 0
+    for block in blocks:
+        for value, (start, end) in live_ranges(block).items():
+            lives[value] |= ((2 << (end - start)) - 1) << (now + start)
+        now += 2 * len(block.body) + 1
+    return lives
+
+
+def allocate(blocks: list[Block]) -> dict[Value, int]:
+    """Never fails for want of a register if each life is one stretch of the listing, and fits."""
+    lives = _lives(blocks)
+    busy: dict[Bank, dict[int, int]] = {bank: {} for bank in Bank}
+    places: dict[Value, int] = {}
+    for value in sorted(lives, key=lambda value: (lives[value] & -lives[value]).bit_length()):
+        taken, life = busy[value.bank], lives[value]
+        choices = {Bank.CORE: CORE_REGISTERS, Bank.FPU: FPU_REGISTERS}.get(value.bank) or count()
+        if value.arrives_in is not None:
+            choices = (value.arrives_in,)
+        place = next((choice for choice in choices if not taken.get(choice, 0) & life), None)
+        if place is None:
+            raise ValueError(
+                f"out of {value.bank.name} registers: keep fewer values across branches, "
+                "or use slots=Bank.STACK"
+            )
+        taken[place] = taken.get(place, 0) | life
+        places[value] = place
+    return places

@@ -1,0 +1,166 @@
+"""One function under construction: its arguments, constants, slots and control flow."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from kernels.arm.opcodes import Opcodes
+from kernels.arm.program import (
+    WORD_MASK,
+    Bank,
+    Block,
+    Instruction,
+    Kind,
+    Operand,
+    Value,
+    is_immediate,
+    transfer,
+)
+from kernels.core import Core
+
+REGISTER_ARGUMENTS = 4
+
+
+class Kernel(Opcodes):
+    """A leaf function that follows the procedure call standard.
+
+    `hot` code goes in a section that a board may run from RAM. `slots` is where spilled and saved
+    values go: by default FPU registers on the M4, and the stack on the M3. With `ordered`, every
+    instruction stays where it was written.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        core: Core,
+        *,
+        hot: bool = True,
+        slots: Bank | None = None,
+        ordered: bool = False,
+    ) -> None:
+        self.name = name
+        self.core = core
+        self.hot = hot
+        self.slots = slots or (Bank.FPU if core is Core.M4 else Bank.STACK)
+        self.ordered = ordered
+        self.blocks = [Block(), Block()]  # the first only receives the arguments
+        self.tables: list[Sequence[int]] = []
+        self.buffer_bytes = 0
+        self._condition = ""
+        self._runs = 1
+
+    def append(self, instruction: Instruction) -> None:
+        if self._condition:
+            instruction.condition = self._condition
+            instruction.reads += instruction.writes  # if skipped, it leaves the old values
+        self.blocks[-1].body.append(instruction)
+
+    def arguments(self, count: int) -> list[Value]:
+        """The function's word-sized arguments. Call it once, first."""
+        values = [Value(arrives_in=i) for i in range(min(count, REGISTER_ARGUMENTS))]
+        self.blocks[0].body.append(Instruction("", "", tuple(values), kind=Kind.NOTE))
+        for i in range(count - REGISTER_ARGUMENTS):
+            values.append(Value())
+            place = f"{{w[0]}}, [sp, #{{frame}} + {4 * i}]"
+            self.append(Instruction("ldr", place, (values[-1],), kind=Kind.LOAD))
+        return values
+
+    def constant(self, constant: int) -> Value:
+        word = constant & WORD_MASK
+        if is_immediate(word):
+            return self.mov(word)
+        if is_immediate(~word):
+            return self.mvn(~word & WORD_MASK)
+        low = self.movw(word & 0xFFFF)
+        return self.movt(low, word >> 16) if word >> 16 else low
+
+    def address(self, symbol: str) -> Value:
+        pointer = Value()
+        self.append(Instruction("movw", f"{{w[0]}}, #:lower16:{symbol}", (pointer,)))
+        self.append(Instruction("movt", f"{{w[0]}}, #:upper16:{symbol}", (pointer,), (pointer,)))
+        return pointer
+
+    def table(self, words: Sequence[int]) -> Value:
+        """A pointer to these words in read-only memory."""
+        self.tables.append(words)
+        return self.address(f".L{self.name}_table{len(self.tables) - 1}")
+
+    def buffer(self, size: int) -> Value:
+        """A word-aligned pointer to `size` bytes of stack."""
+        pointer = Value()
+        place = f"{{w[0]}}, sp, #{{buffers}} + {self.buffer_bytes}"
+        self.append(Instruction("add", place, (pointer,)))
+        self.buffer_bytes += -(-size // 4) * 4
+        return pointer
+
+    def save(self, value: Value, *, into: Value | None = None, bank: Bank | None = None) -> Value:
+        """Copies the value to a slot, where it holds no core register."""
+        slot = into or Value(bank or self.slots)
+        self.append(transfer(slot, value))
+        return slot
+
+    def restore(self, slot: Value, *, into: Value | None = None) -> Value:
+        value = into or Value()
+        self.append(transfer(value, slot))
+        return value
+
+    def reveal(self, value: Value) -> None:
+        """Marks the value public for the constant-time check, as pq_reveal does."""
+        self.append(Instruction("", "public {r[0]}", (value,), (value,), Kind.NOTE))
+
+    def reveal_flags(self) -> None:
+        self.append(Instruction("", "public flags", kind=Kind.NOTE))
+
+    @contextmanager
+    def when(self, condition: str) -> Iterator[None]:
+        """Makes the instructions inside conditional. Each needs `into`, if it has a result."""
+        self._condition = condition
+        yield
+        self._condition = ""
+
+    def label(self) -> Block:
+        """A branch target, to be put somewhere with `place`."""
+        return Block()
+
+    def place(self, label: Block, *, runs: int | None = None) -> Block:
+        """`runs` says how often a call passes here and onwards, if that changes: 0 for rarely."""
+        if runs is not None:
+            self._runs = runs
+        label.runs = self._runs
+        self.blocks.append(label)
+        return label
+
+    def branch(self, label: Block, condition: str = "") -> None:
+        self._end_block(Instruction("b", "", kind=Kind.BRANCH, condition=condition, target=label))
+
+    def return_(self, result: Value | None = None) -> None:
+        """Implied at the end of a kernel that has no result."""
+        self._end_block(Instruction("", "", reads=(result,) if result else (), kind=Kind.RETURN))
+
+    def _end_block(self, ending: Instruction) -> None:
+        self.blocks[-1].ending = ending
+        self.place(Block())
+
+    @contextmanager
+    def repeat(self, condition: str, *, runs: int = 1) -> Iterator[None]:
+        """Runs the body, and again while the flags that it leaves meet the condition."""
+        outer = self._runs
+        top = self.place(Block(), runs=outer * runs)
+        yield
+        self._runs = outer
+        self.branch(top, condition)
+
+    @contextmanager
+    def loop(self, count: int | Value, *, runs: int = 1) -> Iterator[None]:
+        """Runs the body `count` >= 1 times. A Value is counted down in place."""
+        counter = self.constant(count) if isinstance(count, int) else count
+        with self.repeat("ne", runs=count if isinstance(count, int) else runs):
+            yield
+            self.sub(counter, 1, into=counter, flags=True)
+
+    @contextmanager
+    def loop_until(self, pointer: Value, end: Operand, *, runs: int = 1) -> Iterator[None]:
+        """Runs the body until it leaves `pointer` at `end`, which may be a slot."""
+        with self.repeat("ne", runs=runs):
+            yield
+            in_slot = isinstance(end, Value) and end.bank is not Bank.CORE
+            self.cmp(pointer, self.restore(end) if isinstance(end, Value) and in_slot else end)
