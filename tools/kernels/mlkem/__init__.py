@@ -1,0 +1,1 @@
+"""The encodings of ML-KEM. Its arithmetic is in ntt16."""
