@@ -36,13 +36,12 @@ def _compile(kernel: Kernel) -> dict[Value, int]:
     find_live_values(blocks)
     if blocks[0].live_in:
         raise ValueError(f"{kernel.name} may read a value before it is written")
-    if not kernel.ordered:
-        for block in blocks:
-            shorten_lives(block)
+    movable = [block for block in blocks if not block.ordered]
+    for block in movable:
+        shorten_lives(block)
     spill(blocks, len(CORE_REGISTERS), kernel.slots)
-    if not kernel.ordered:
-        for block in blocks:
-            pair_memory_accesses(block, kernel.core, len(CORE_REGISTERS))
+    for block in movable:
+        pair_memory_accesses(block, kernel.core, len(CORE_REGISTERS))
     return allocate(blocks)
 
 

@@ -42,7 +42,7 @@ class Kernel(Opcodes):
         self.hot = hot
         self.slots = slots or (Bank.FPU if core is Core.M4 else Bank.STACK)
         self.ordered = ordered
-        self.blocks = [Block(), Block()]  # the first only receives the arguments
+        self.blocks = [Block(), Block(ordered=ordered)]  # the first only receives the arguments
         self.tables: list[Sequence[int]] = []
         self.buffer_bytes = 0
         self._condition = ""
@@ -121,8 +121,12 @@ class Kernel(Opcodes):
         """A branch target, to be put somewhere with `place`."""
         return Block()
 
-    def place(self, label: Block, *, runs: int | None = None) -> Block:
-        """`runs` says how often a call passes here and onwards, if that changes: 0 for rarely."""
+    def place(self, label: Block, *, runs: int | None = None, ordered: bool = False) -> Block:
+        """`runs` says how often a call passes here and onwards, if that changes: 0 for rarely.
+
+        With `ordered`, instructions stay as written up to the next label or branch.
+        """
+        label.ordered = ordered or self.ordered
         if runs is not None:
             self._runs = runs
         label.runs = self._runs

@@ -120,6 +120,7 @@ class Block:
     body: list[Instruction] = field(default_factory=list)
     ending: Instruction | None = None
     runs: int = 1  # in one call, for the cycle estimate and the choice of what to spill
+    ordered: bool = False  # the scheduler leaves it as written
     live_in: set[Value] = field(default_factory=set)
     live_out: set[Value] = field(default_factory=set)  # with what `ending` reads
 

@@ -1,0 +1,49 @@
+"""Converts between a lane's two words of bytes and its words of even and odd bits.
+
+Number a lane's bits by (word, position). Interleaving rotates the six bits of that index by one
+place, which is five exchanges of the word bit with a position bit. Each exchange treats both words
+at once, so a lane takes half the work of shuffling each word alone.
+"""
+
+from collections.abc import Sequence
+
+from kernels.arm import Kernel, Value
+from kernels.core import Core
+
+Pair = tuple[Value, Value]
+
+_LOW_FIELDS = {1: 0x55555555, 2: 0x33333333, 4: 0x0F0F0F0F, 8: 0x00FF00FF}
+
+
+def exchange(k: Kernel, pair: Pair, width: int) -> Pair:
+    """Swaps the odd `width`-bit fields of the first word with the even ones of the second.
+
+    May overwrite both words.
+    """
+    first, second = pair
+    if width == 16 and k.core is Core.M4:
+        return k.pkhbt(first, second.lsl(16)), k.pkhtb(second, first.asr(16))
+    if width == 16:
+        moved = k.lsr(first, 16)
+        return k.bfi(first, second, 16, 16), k.bfi(second, moved, 0, 16)
+    difference = k.and_(k.eor(second, first.lsr(width)), _LOW_FIELDS[width])
+    return k.eor(first, difference.lsl(width)), k.eor(second, difference)
+
+
+def _exchanges(k: Kernel, pair: Pair, widths: Sequence[int]) -> Pair:
+    for width in widths:
+        pair = exchange(k, pair, width)
+    return pair
+
+
+def interleave(k: Kernel, words: Pair) -> Pair:
+    """From the low and the high word to the even and the odd bits."""
+    return _exchanges(k, words, (16, 8, 4, 2, 1))
+
+
+def gather(k: Kernel, lane: Pair, width: int) -> Pair:
+    """From the even and the odd bits to the even and the odd fields of `width` bits.
+
+    A width of 32 gives the low and the high word. Samplers stop sooner.
+    """
+    return _exchanges(k, lane, [step for step in (1, 2, 4, 8, 16) if step < width])

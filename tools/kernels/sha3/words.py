@@ -1,0 +1,108 @@
+"""Keccak-f[1600] as 32-bit words of even and odd bits, and the rotation that each one is held in.
+
+No rotation is executed. A register holds its word rotated by an amount that only the generator
+knows, and each instruction aligns its second operand with the barrel shifter. A result therefore
+inherits the rotation of one operand, and we choose which so that the last round leaves none.
+"""
+
+from typing import NamedTuple
+
+from kernels.sha3.constants import RHO_OFFSETS, ROUNDS
+
+HALVES = (0, 1)
+COLUMNS = [(x, half) for half in HALVES for x in range(5)]
+
+
+class Word(NamedTuple):
+    """See round.schedule for the letters. The O words of round -1 are the input."""
+
+    letter: str
+    round: int
+    x: int
+    y: int
+    half: int
+
+
+class Term(NamedTuple):
+    """A word rotated left."""
+
+    word: Word
+    rotation: int = 0
+
+
+def _rotated_lane(word: Word, offset: int) -> Term:
+    """What becomes this half of the lane when the lane is rotated left by `offset`."""
+    return Term(word._replace(half=word.half ^ offset % 2), (offset + 1 - word.half) // 2)
+
+
+def operands(word: Word) -> list[Term]:
+    """N is its first operand and not its second. Every other word is their exclusive or."""
+    letter, index, x, y, half = word
+
+    def beside(letter: str, step: int) -> Term:
+        return Term(Word(letter, index, (x + step) % 5, y, half))
+
+    if letter == "P":
+        return [Term(Word("O", index, x, row, half)) for row in range(5)]
+    if letter == "D":
+        left, right = (Word("P", index - 1, (x + step) % 5, 0, half) for step in (-1, 1))
+        return [Term(left), _rotated_lane(right, 1)]
+    if letter == "B":
+        source = (x + 3 * y) % 5, x
+        lane = _rotated_lane(Word("O", index - 1, *source, half), RHO_OFFSETS[source])
+        return [lane, Term(Word("D", index, source[0], 0, lane.word.half), lane.rotation)]
+    if letter == "N":
+        return [beside("B", 2), beside("B", 1)]
+    return [beside("B", 0), beside("N", 0)]
+
+
+def state(letter: str, index: int) -> list[Word]:
+    return [Word(letter, index, x, y, half) for y in range(5) for x, half in COLUMNS]
+
+
+def _ideal_rotations() -> dict[Word, int]:
+    """The rotation from which each word reaches 0 at the end, if it then follows its lane."""
+    ideal = dict.fromkeys(state("O", ROUNDS - 1), 0)
+    for index in reversed(range(ROUNDS)):
+        for word in state("B", index):
+            ideal[word] = ideal[word._replace(letter="O")]
+            source, rotation = operands(word)[0]
+            ideal[source] = (ideal[word] - rotation) % 32
+    return ideal
+
+
+def plan_rotations() -> dict[Word, int]:
+    """How far left each register must be rotated to give its word.
+
+    A lane keeps its rotation until theta or chi offers it the ideal one. Each D can take the
+    rotation of any of ten words, and takes the one that is ideal for the most lanes.
+    """
+    ideal = _ideal_rotations()
+    plan = dict.fromkeys(state("O", -1), 0)
+
+    def offers(word: Word) -> list[int]:
+        return [(plan[term.word] + term.rotation) % 32 for term in operands(word)]
+
+    def choose(word: Word) -> None:
+        plan[word] = ideal[word] if ideal[word] in offers(word) else offers(word)[0]
+
+    for index in range(ROUNDS):
+        wanted = [
+            (effect.word, (ideal[word] - effect.rotation) % 32)
+            for word in state("B", index)
+            for lane, effect in [operands(word)]
+            if plan[lane.word] != ideal[lane.word]
+        ]
+        effects = [Word("D", index, x, 0, half) for x, half in COLUMNS]
+        for effect in effects:
+            parity = operands(effect)[0].word
+            plan[parity] = max(offers(parity), key=lambda r: wanted.count((effect, r)))
+        for effect in effects:
+            plan[effect] = max(offers(effect), key=lambda r: wanted.count((effect, r)))
+        for word in state("B", index):
+            choose(word)
+        for word in state("N", index):
+            plan[word] = offers(word)[0]
+        for word in state("O", index):
+            choose(word)
+    return plan
