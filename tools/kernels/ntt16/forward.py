@@ -1,0 +1,102 @@
+"""The forward transform, in passes of two, two and three layers. Offsets are in bytes."""
+
+from kernels.arm import Kernel, Value
+from kernels.core import Core
+from kernels.ntt16.butterflies import radix_4, radix_4_fractions, radix_8
+from kernels.ntt16.loops import table, walk
+from kernels.ntt16.modulus import LAYERS, Modulus
+from kernels.ntt16.plantard import Plantard, arithmetic, fit_int16
+
+# As stated in crypto/ntt16/ntt16.h.
+INPUT_BOUND = 2**14
+SMALL_INPUT_BOUND = 3
+SMALL_OUTPUT_BOUND = 25500
+
+BOTH_HALVES = 0x00010001
+
+
+def _twiddles(modulus: Modulus, block: int, layers: int) -> list[int]:
+    """Those of a block and of the blocks that it splits into, as a heap."""
+    return [modulus.twiddle((block << i) + j) for i in range(layers) for j in range(2**i)]
+
+
+def _layers_1_and_2(p: Plantard, pointer: Value, bound: int) -> int:
+    k = p.k
+    fractions = [k.constant(w) for w in radix_4_fractions(p.modulus, *_twiddles(p.modulus, 1, 2))]
+    with walk(k, 8, (pointer, 16)) as (f,):
+        starts = [pair + lane for pair in range(0, 16, 4) for lane in p.lanes]
+        bounds = [radix_4(p, f, range(start, 512, 128), bound, fractions) for start in starts]
+    k.sub(pointer, 128, into=pointer)
+    return max(bounds)
+
+
+def _small_layers_1_and_2(k: Kernel, modulus: Modulus, pointer: Value, bias: Value) -> int:
+    """Small coefficients need no reduction yet, so a plain multiply serves both halves of a word.
+
+    A multiple of q keeps each result positive, so that no bottom half borrows from its top half.
+    """
+    w1, w2, w3 = _twiddles(modulus, 1, 2)  # w2 w1 = w3 and -w3 w1 = w2
+    reach = SMALL_INPUT_BOUND * (1 + abs(w1) + abs(w2) + abs(w3))
+    lift = -(-reach // modulus.q) * modulus.q
+
+    biases = k.add(bias, bias.lsl(16))
+    lifts = k.sub(k.constant(lift * BOTH_HALVES), biases)
+    z1, z2, z3 = (k.constant(w) for w in (w1, w2, w3))
+    with walk(k, 8, (pointer, 16)) as (f,):
+        for start in range(0, 16, 4):
+            offsets = range(start, 512, 128)
+            b, d = (k.sub(f.load(offset), biases) for offset in offsets[1::2])
+            odd = k.mla(d, z3, k.mul(b, z2)), k.mla(d, z2, k.mul(b, z3))
+            c, a = k.sub(f.load(offsets[2]), biases), k.add(f.load(offsets[0]), lifts)
+            plus = k.mla(c, z1, a)
+            even = plus, k.rsb(plus, a.lsl(1))
+            for i in range(2):
+                f.store(k.add(even[i], odd[i]), offsets[2 * i])
+                f.store(k.sub(even[i], odd[i]), offsets[2 * i + 1])
+    k.sub(pointer, 128, into=pointer)
+    return fit_int16(lift + reach)
+
+
+def _layers_3_and_4(p: Plantard, pointer: Value, bound: int) -> int:
+    k, modulus = p.k, p.modulus
+    rows = [radix_4_fractions(modulus, *_twiddles(modulus, block, 2)) for block in range(4, 8)]
+    with walk(k, len(rows), table(k, rows), (pointer, 128)) as (row, f):
+        fractions = [row.load(4 * i) for i in range(len(rows[0]))]
+        starts = [pair + lane for pair in range(0, 32, 4) for lane in p.lanes]
+        bounds = [radix_4(p, f, range(start, 128, 32), bound, fractions) for start in starts]
+    k.sub(pointer, 512, into=pointer)
+    return max(bounds)
+
+
+def _layers_5_to_7(p: Plantard, pointer: Value, bound: int) -> int:
+    k, modulus = p.k, p.modulus
+    rows = [[modulus.fraction(w) for w in _twiddles(modulus, block, 3)] for block in range(16, 32)]
+    with walk(k, len(rows), (pointer, 32), table(k, rows)) as (f, row):
+        bounds = [
+            radix_8(p, f, range(lane, 32, 4), bound, lambda index: row.load(4 * (index - 1)))
+            for lane in p.lanes
+        ]
+    return max(bounds)
+
+
+def _finish(p: Plantard, pointer: Value, bound: int, stated_bound: int) -> None:
+    bound = _layers_5_to_7(p, pointer, _layers_3_and_4(p, pointer, bound))
+    if bound > stated_bound:
+        raise OverflowError(f"{p.k.name} may reach {bound}, but its header says {stated_bound}")
+
+
+def forward(core: Core, modulus: Modulus) -> Kernel:
+    k = Kernel(f"ntt16_forward_{modulus.q}", core)
+    (pointer,) = k.arguments(1)
+    p = arithmetic(k, modulus)
+    bound = _layers_1_and_2(p, pointer, INPUT_BOUND)
+    _finish(p, pointer, bound, INPUT_BOUND + LAYERS * modulus.half)
+    return k
+
+
+def forward_small(core: Core, modulus: Modulus) -> Kernel:
+    k = Kernel(f"ntt16_forward_small_{modulus.q}", core)
+    pointer, bias = k.arguments(2)
+    bound = _small_layers_1_and_2(k, modulus, pointer, bias)
+    _finish(arithmetic(k, modulus), pointer, bound, SMALL_OUTPUT_BOUND)
+    return k

@@ -1,0 +1,68 @@
+"""Loops over arrays, whose pointers advance for free with one of their accesses."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from kernels.arm import Kernel, Value
+
+MAX_ADVANCE = 255
+
+
+class Cursor:
+    """A pointer that moves on by `step` bytes in each turn of a loop.
+
+    Offsets count from where it stood when the turn began. The first access at offset 0 moves it.
+    """
+
+    def __init__(self, k: Kernel, pointer: Value, step: int) -> None:
+        self.k = k
+        self.pointer = pointer
+        self.step = step
+        self.moved = 0
+
+    def _address(self, offset: int) -> tuple[int, int]:
+        if offset == 0 and not self.moved and self.step <= MAX_ADVANCE:
+            self.moved = self.step
+            return 0, self.step
+        return offset - self.moved, 0
+
+    def load(self, offset: int, *, half: bool = False) -> Value:
+        offset, advance = self._address(offset)
+        return (self.k.ldrsh if half else self.k.ldr)(self.pointer, offset, advance=advance)
+
+    def store(self, value: Value, offset: int, *, half: bool = False) -> None:
+        offset, advance = self._address(offset)
+        (self.k.strh if half else self.k.str)(value, self.pointer, offset, advance=advance)
+
+    def end_turn(self) -> None:
+        if not self.moved:
+            self.k.add(self.pointer, self.step, into=self.pointer)
+
+
+@contextmanager
+def walk(k: Kernel, turns: int, *arrays: tuple[Value, int]) -> Iterator[list[Cursor]]:
+    """Runs the body `turns` times, with a cursor for each (pointer, step)."""
+    cursors = [Cursor(k, pointer, step) for pointer, step in arrays]
+    first = cursors[0]
+    with k.loop_until(first.pointer, k.add(first.pointer, turns * first.step), runs=turns):
+        yield cursors
+        for cursor in cursors:
+            cursor.end_turn()
+
+
+def table(k: Kernel, rows: Sequence[Sequence[int]]) -> tuple[Value, int]:
+    """An array for `walk`, with a row of words for each turn."""
+    return k.table([word for row in rows for word in row]), 4 * len(rows[0])
+
+
+def switch(k: Kernel, selector: Value, cases: Sequence[int]) -> Iterator[int]:
+    """Yields each case where its code belongs, and returns after it. The last is the default."""
+    labels = {case: k.label() for case in cases[:-1]}
+    for case, label in labels.items():
+        k.cmp(selector, case)
+        k.branch(label, "eq")
+    yield cases[-1]
+    for case, label in labels.items():
+        k.return_()
+        k.place(label)
+        yield case

@@ -1,0 +1,80 @@
+"""Base multiplication, summed over a vector with no reduction until the end."""
+
+from collections.abc import Sequence
+
+from kernels.arm import Kernel, Value, assembly
+from kernels.core import Core
+from kernels.ntt16.loops import Cursor, switch, table, walk
+from kernels.ntt16.modulus import PAIRS, Q769, Q3329, Modulus, N
+from kernels.ntt16.plantard import Plantard, arithmetic, join_high_halves
+
+DOT_BOUND = 2**29  # as stated in crypto/ntt16/ntt16.h
+POLY_BYTES = 2 * N
+PAIRS_PER_TURN = 4
+
+Sums = tuple[Value, Value, Value]  # of the constant, linear and quadratic terms
+
+
+def _packed_sums(k: Kernel, a: Cursor, b: Cursor, offsets: Sequence[int]) -> Sums:
+    (x, y), *others = ((a.load(offset), b.load(offset)) for offset in offsets)
+    sums = k.smulbb(x, y), k.smuadx(x, y), k.smultt(x, y)
+    for x, y in others:
+        sums = k.smlabb(x, y, sums[0]), k.smladx(x, y, sums[1]), k.smlatt(x, y, sums[2])
+    return sums
+
+
+def _scalar_sums(k: Kernel, a: Cursor, b: Cursor, offsets: Sequence[int]) -> Sums:
+    sums: dict[int, Value] = {}
+    for offset in offsets:
+        x, y = ([array.load(offset + lane, half=True) for lane in (0, 2)] for array in (a, b))
+        for i, j in (0, 0), (0, 1), (1, 0), (1, 1):
+            sums[i + j] = k.mla(x[i], y[j], sums[i + j]) if i + j in sums else k.mul(x[i], y[j])
+    return sums[0], sums[1], sums[2]
+
+
+def _gamma_word(core: Core, modulus: Modulus, pair: int) -> int:
+    """R gamma for an even pair. The next has its negative, which the M4 wants in the top half."""
+    gamma = modulus.centre(modulus.twiddle(PAIRS // 2 + pair // 2) * modulus.radix)
+    return gamma & 0xFFFF | -gamma << 16 if core is Core.M4 else gamma
+
+
+def _add_product(k: Kernel, total: Value, high: Value, gamma: Value, negated: bool) -> Value:
+    if k.core is Core.M4:
+        return (k.smlatt if negated else k.smlatb)(high, gamma, total)
+    return (k.mls if negated else k.mla)(k.asr(high, 16), gamma, total)
+
+
+def _dot(p: Plantard, pointers: Sequence[Value], length: int) -> None:
+    k, modulus = p.k, p.modulus
+    p.check_error(2 * DOT_BOUND)  # of the linear sum, which is the largest
+    q_inverse = k.constant(modulus.inverse)
+    sums_of = _packed_sums if k.core is Core.M4 else _scalar_sums
+
+    def reduce(total: Value) -> Value:
+        return p.residue(k.mul(total, q_inverse))
+
+    rows = [
+        [_gamma_word(k.core, modulus, pair) for pair in range(first, first + PAIRS_PER_TURN, 2)]
+        for first in range(0, PAIRS, PAIRS_PER_TURN)
+    ]
+    arrays = [(pointer, 4 * PAIRS_PER_TURN) for pointer in pointers]
+    with walk(k, len(rows), *arrays, table(k, rows)) as (out, a, b, row):
+        for pair in range(PAIRS_PER_TURN):
+            offsets = range(4 * pair, length * POLY_BYTES, POLY_BYTES)
+            constant, linear, quadratic = sums_of(k, a, b, offsets)
+            if pair % 2 == 0:
+                gamma = row.load(2 * pair)
+            constant = _add_product(k, constant, reduce(quadratic), gamma, pair % 2 == 1)
+            out.store(join_high_halves(k, reduce(constant), reduce(linear)), 4 * pair)
+
+
+def generate(core: Core) -> str:
+    dot = Kernel("ntt16_dot_3329", core)
+    *pointers, length = dot.arguments(4)
+    for case in switch(dot, length, [4, 2, 1, 3]):
+        _dot(arithmetic(dot, Q3329), pointers, case)
+
+    multiply = Kernel("ntt16_multiply_769", core)
+    pointers = multiply.arguments(3)
+    _dot(arithmetic(multiply, Q769), pointers, 1)
+    return assembly(dot, multiply)
