@@ -1,0 +1,51 @@
+"""From bytes to coefficients."""
+
+from kernels.arm import Kernel, assembly
+from kernels.core import Core
+from kernels.mlkem.fields import fields_per_turn, read_fields
+from kernels.ntt16.loops import switch, walk
+from kernels.ntt16.modulus import Q3329, N
+from kernels.ntt16.plantard import join_high_halves
+
+
+def _decode(core: Core) -> Kernel:
+    k = Kernel("mlkem_decode", core, hot=False)
+    poly, encoded = k.arguments(2)
+    count = fields_per_turn(12)
+    with walk(k, N // count, (poly, 2 * count), (encoded, 12 * count // 8)) as (f, words):
+        for i, field in enumerate(read_fields(k, words, 12)):
+            f.store(field, 2 * i, half=True)
+    return k
+
+
+def _decompress(core: Core) -> Kernel:
+    """(q y + 2^(d-1)) >> d, scaled so that it lands in the top half of a register."""
+    k = Kernel("mlkem_decompress", core, hot=False)
+    poly, encoded, width = k.arguments(3)
+    for d in switch(k, width, [11, 4, 5, 10]):
+        factor, half = k.constant(Q3329.q << (16 - d)), k.constant(2**15)
+        count = fields_per_turn(d)
+        with walk(k, N // count, (poly, 2 * count), (encoded, d * count // 8)) as (f, words):
+            results = (k.mla(y, factor, half) for y in read_fields(k, words, d))
+            for offset in range(0, 2 * count, 4):
+                f.store(join_high_halves(k, next(results), next(results)), offset)
+    return k
+
+
+def _add_message(core: Core) -> Kernel:
+    """A word at a time: no coefficient is negative, so nothing carries between the halves."""
+    k = Kernel("mlkem_add_message", core, hot=False)
+    poly, message = k.arguments(2)
+    ones, half_q = k.constant(0x00010001), k.constant(Q3329.half + 1)
+    with walk(k, N // 16, (poly, 32)) as (f,):
+        bits = k.ldrh(message, advance=2)
+        # Bits 2i and 2i + 1 go 16 apart. Bit 15, which both copies claim, is never read.
+        spread = k.orr(bits, bits.lsl(15))
+        for i in range(8):
+            pair = k.and_(ones, spread.lsr(2 * i))
+            f.store(k.mla(pair, half_q, f.load(4 * i)), 4 * i)
+    return k
+
+
+def generate(core: Core) -> str:
+    return assembly(_decode(core), _decompress(core), _add_message(core))

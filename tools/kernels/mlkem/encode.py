@@ -1,0 +1,86 @@
+"""From coefficients to bytes, through their fractions of q (see crypto/ntt16/plantard.h)."""
+
+from collections.abc import Iterator, Sequence
+
+from kernels.arm import Kernel, Value, assembly
+from kernels.core import Core
+from kernels.mlkem.fields import fields_per_turn, write_fields
+from kernels.ntt16.loops import Cursor, switch, walk
+from kernels.ntt16.modulus import Q3329, N
+
+ETA2 = 2
+ONE = Q3329.fraction(1)
+
+
+def _arrays(d: int, out: Value, polys: Sequence[Value]) -> list[tuple[Value, int]]:
+    count = fields_per_turn(d)
+    return [*((poly, 2 * count) for poly in polys), (out, d * count // 8)]
+
+
+def _encode(name: str, core: Core, factors: Sequence[int]) -> Kernel:
+    """ByteEncode_12 of the sum of one polynomial for each factor, each times its factor."""
+    k = Kernel(name, core, hot=False)
+    out, *polys = k.arguments(1 + len(factors))
+    fractions = [k.constant(Q3329.fraction(factor)) for factor in factors]
+    q = k.constant(Q3329.q)
+    lift = k.constant(2**19)  # about 0.4/q, which keeps the fraction of 0 from wrapping
+
+    def residue(inputs: Sequence[Cursor], i: int) -> Value:
+        total = lift
+        for f, fraction in zip(inputs, fractions, strict=True):
+            total = k.mla(f.load(2 * i, half=True), fraction, total)
+        return k.lsr(k.mul(k.lsr(total, 16), q), 16)
+
+    count = fields_per_turn(12)
+    with walk(k, N // count, *_arrays(12, out, polys)) as (*inputs, words):
+        write_fields(k, words, 12, (residue(inputs, i) for i in range(count)))
+    return k
+
+
+def _compress_loop(k: Kernel, d: int, out: Value, polys: Sequence[Value], noisy: bool) -> None:
+    """Compress_d of f + g - ETA2 if `noisy`, else of f - g: its fraction, rounded to d bits."""
+    count, one = fields_per_turn(d), k.constant(ONE)
+    if k.core is Core.M4:
+        rounding = k.constant(2 ** (15 - d))
+    else:
+        rounding = k.constant(2 ** (31 - d) - noisy * ETA2 * ONE)
+    biases = k.constant(ETA2 * 0x00010001) if noisy and k.core is Core.M4 else None
+
+    def packed(f: Cursor, g: Cursor) -> Iterator[Value]:
+        for offset in range(0, 2 * count, 4):
+            x, y = f.load(offset), g.load(offset)
+            pair = k.uadd16(x, k.usub16(y, biases)) if biases else k.usub16(x, y)
+            for multiply in k.smlawb, k.smlawt:
+                yield k.ubfx(multiply(one, pair, rounding), 16 - d, d)
+
+    def scalar(f: Cursor, g: Cursor) -> Iterator[Value]:
+        for offset in range(0, 2 * count, 2):
+            x = (k.add if noisy else k.sub)(f.load(offset, half=True), g.load(offset, half=True))
+            yield k.lsr(k.mla(x, one, rounding), 32 - d)
+
+    with walk(k, N // count, *_arrays(d, out, polys)) as (f, g, words):
+        write_fields(k, words, d, (packed if k.core is Core.M4 else scalar)(f, g))
+
+
+def _compress(core: Core) -> Kernel:
+    k = Kernel("mlkem_compress", core, hot=False)
+    out, *polys, width = k.arguments(4)
+    for d in switch(k, width, [11, 4, 5, 10]):
+        _compress_loop(k, d, out, polys, noisy=True)
+    return k
+
+
+def _extract_message(core: Core) -> Kernel:
+    k = Kernel("mlkem_extract_message", core, hot=False)
+    out, *polys = k.arguments(3)
+    _compress_loop(k, 1, out, polys, noisy=False)
+    return k
+
+
+def generate(core: Core) -> str:
+    return assembly(
+        _encode("mlkem_encode", core, [1]),
+        _encode("mlkem_encode_sum", core, [Q3329.radix, 1]),
+        _compress(core),
+        _extract_message(core),
+    )

@@ -1,0 +1,41 @@
+"""Runs of d-bit fields in little-endian words, as ByteEncode and ByteDecode lay them out.
+
+Only single loads and stores touch the bytes, so they may have any alignment.
+"""
+
+from collections.abc import Iterable, Iterator
+from math import lcm
+
+from kernels.arm import Kernel, Value
+from kernels.ntt16.loops import Cursor
+
+FEWEST_PER_TURN = 16
+
+
+def fields_per_turn(d: int) -> int:
+    """How many fields a loop handles at once: they fill whole words."""
+    return lcm(32 // (d & -d), FEWEST_PER_TURN)
+
+
+def read_fields(k: Kernel, words: Cursor, d: int) -> Iterator[Value]:
+    for start in range(0, fields_per_turn(d) * d, d):
+        index, shift = divmod(start, 32)
+        if shift == 0:
+            word = words.load(4 * index)
+        if shift + d <= 32:
+            yield k.ubfx(word, shift, d)
+        else:
+            low = k.lsr(word, shift)
+            word = words.load(4 * index + 4)
+            yield k.bfi(low, word, 32 - shift, shift + d - 32)
+
+
+def write_fields(k: Kernel, words: Cursor, d: int, fields: Iterable[Value]) -> None:
+    """Each field is below 2^d."""
+    word: Value | None = None
+    for i, field in enumerate(fields):
+        index, shift = divmod(i * d, 32)
+        word = k.orr(word, field.lsl(shift)) if word else field
+        if shift + d >= 32:
+            words.store(word, 4 * index)
+            word = k.lsr(field, 32 - shift) if shift + d > 32 else None
