@@ -2,6 +2,7 @@
 #ifndef MLDSA_SAMPLE_H
 #define MLDSA_SAMPLE_H
 
+#include "crypto/mldsa/sample_block.h"
 #include "pqcrypto/mldsa.h"
 
 enum {
@@ -15,11 +16,15 @@ void mldsa_uniform_begin(sha3_state *sampler, const uint8_t rho[MLDSA_RHO_BYTES]
 
 /*
  * Writes the next block's coefficients, in [0, q), and returns how many: at most `wanted`, which is
- * the number that the polynomial still lacks. May write all of `out`, whatever it returns.
+ * the number that the polynomial still lacks. Writes nothing past them.
  */
-size_t mldsa_uniform_next(sha3_state *sampler, int32_t out[MLDSA_UNIFORM_BLOCK], size_t wanted);
+static inline size_t mldsa_uniform_next(sha3_state *sampler, int32_t *out, size_t wanted)
+{
+    keccak_f1600(sampler->lanes);
+    return mldsa_uniform_block(out, sampler->lanes, wanted);
+}
 
-/* RejBoundedPoly (Algorithm 31) for polynomial `index` of ExpandS. `out` is word-aligned. */
+/* RejBoundedPoly (Algorithm 31) for polynomial `index` of ExpandS. */
 void mldsa_sample_bounded(int8_t out[256], unsigned eta,
                           const uint8_t seed[MLDSA_SECRET_SEED_BYTES], size_t index);
 

@@ -7,8 +7,7 @@
 /* Algorithm 7 on rho || j || i, giving coefficients in [0, q). Its time depends on rho. */
 void mlkem_sample_ntt(mlkem_poly *out, const uint8_t rho[32], uint8_t j, uint8_t i);
 
-/* Algorithm 8 on PRF_eta(seed, nonce), with eta added to each coefficient: they are in [0, 2 eta].
- */
+/* Algorithm 8 on PRF_eta(seed, nonce), with eta added: coefficients are in [0, 2 eta]. */
 void mlkem_sample_cbd(mlkem_poly *out, const uint8_t seed[32], uint8_t nonce, unsigned eta);
 
 #endif

@@ -2,7 +2,6 @@
 #include "pqcrypto/sha3.h"
 
 #include "crypto/sha3/sponge.h"
-#include "pqcrypto/secret.h"
 
 enum { SHA3_256_RATE = 200 - 2 * SHA3_256_BYTES, SHA3_512_RATE = 200 - 2 * SHA3_512_BYTES };
 
@@ -33,7 +32,7 @@ static void hash(void (*init)(sha3_state *), void *output, size_t output_length,
     init(&state);
     sha3_absorb(&state, input, length);
     sha3_squeeze(&state, output, output_length);
-    pq_wipe(&state, sizeof state);
+    keccak_clear(state.lanes);
 }
 
 void sha3_256(uint8_t digest[SHA3_256_BYTES], const void *input, size_t length)

@@ -3,15 +3,11 @@
 
 #include <string.h>
 
-#include "crypto/sha3/keccak.h"
 #include "pqcrypto/secret.h"
-
-/* A lane with only its last bit set, which is this value in either order of bits. */
-#define LAST_BIT (UINT64_C(1) << 63)
 
 void sponge_init(sha3_state *state, uint8_t rate, uint8_t suffix)
 {
-    memset(state->lanes, 0, sizeof state->lanes);
+    keccak_clear(state->lanes);
     state->rate = rate;
     state->position = 0;
     state->suffix = suffix;
@@ -65,10 +61,10 @@ void sponge_fill_block(sha3_state *state)
         next_block(state);
 }
 
-void sponge_pad(sha3_state *state)
+static void pad(sha3_state *state)
 {
     xor_step(state, &state->suffix, 1);
-    state->lanes[state->rate / KECCAK_LANE_BYTES - 1] ^= LAST_BIT;
+    state->lanes[state->rate / KECCAK_LANE_BYTES - 1] ^= KECCAK_LAST_BIT;
     state->position = state->rate;
     state->suffix = 0;
 }
@@ -91,7 +87,7 @@ void sha3_squeeze(sha3_state *state, void *output, size_t length)
 {
     uint8_t *bytes = output;
     if (state->suffix != 0)
-        sponge_pad(state);
+        pad(state);
     while (length > 0) {
         if (state->position == state->rate)
             next_block(state);

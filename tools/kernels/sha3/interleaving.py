@@ -12,27 +12,38 @@ from kernels.core import Core
 
 Pair = tuple[Value, Value]
 
+LANE_BYTES = 8
+SHAKE128_LANES = 21
+SHAKE256_LANES = 17
 _LOW_FIELDS = {1: 0x55555555, 2: 0x33333333, 4: 0x0F0F0F0F, 8: 0x00FF00FF}
 
 
-def exchange(k: Kernel, pair: Pair, width: int) -> Pair:
-    """Swaps the odd `width`-bit fields of the first word with the even ones of the second.
+def read_lanes(k: Kernel, pointer: Value, count: int) -> list[Pair]:
+    """Loads pairs of words, and advances the pointer past them."""
+    return [(k.ldr(pointer, advance=4), k.ldr(pointer, advance=4)) for _ in range(count)]
 
-    May overwrite both words.
-    """
+
+def transpose_halves(k: Kernel, pair: Pair) -> Pair:
+    """Gives the two low halfwords and the two high ones. May overwrite both words."""
     first, second = pair
-    if width == 16 and k.core is Core.M4:
+    if k.core is Core.M4:
         return k.pkhbt(first, second.lsl(16)), k.pkhtb(second, first.asr(16))
+    moved = k.lsr(first, 16)
+    return k.bfi(first, second, 16, 16), k.bfi(second, moved, 0, 16)
+
+
+def _exchange(k: Kernel, pair: Pair, width: int) -> Pair:
+    """Swaps the odd `width`-bit fields of the first word with the even ones of the second."""
     if width == 16:
-        moved = k.lsr(first, 16)
-        return k.bfi(first, second, 16, 16), k.bfi(second, moved, 0, 16)
+        return transpose_halves(k, pair)
+    first, second = pair
     difference = k.and_(k.eor(second, first.lsr(width)), _LOW_FIELDS[width])
     return k.eor(first, difference.lsl(width)), k.eor(second, difference)
 
 
 def _exchanges(k: Kernel, pair: Pair, widths: Sequence[int]) -> Pair:
     for width in widths:
-        pair = exchange(k, pair, width)
+        pair = _exchange(k, pair, width)
     return pair
 
 

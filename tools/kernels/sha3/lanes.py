@@ -4,55 +4,98 @@ from collections.abc import Callable
 
 from kernels.arm import Kernel, Value, assembly
 from kernels.core import Core
-from kernels.sha3.interleaving import Pair, gather, interleave
+from kernels.sha3.interleaving import LANE_BYTES, Pair, gather, interleave, read_lanes
 
-TYPICAL_LANES = 17
+STATE_BYTES = 200
+SHORTEST_SEED_BYTES = 32
+UNROLLED_LANES = 4
+
+# Treats a number of lanes and advances its pointers. The flag says whether the bytes are aligned.
+Body = Callable[[int, bool], None]
 
 
-def _by_alignment(k: Kernel, pointer: Value, count: Value, lane: Callable[[bool], None]) -> None:
-    """Two loops over `lane`, which is told whether the pointer is word-aligned."""
-    unaligned = k.label()
-    k.tst(pointer, 3)
+def _each_lane(k: Kernel, bytes_: Value, count: Value, body: Body) -> None:
+    """Runs the body over `count` >= 1 lanes, several at a time while it can, and returns."""
+    unaligned, singly, done = k.label(), k.label(), k.label()
+    k.tst(bytes_, 3)
     k.branch(unaligned, "ne")
-    with k.loop(count, runs=TYPICAL_LANES):
-        lane(True)
+    k.sub(count, UNROLLED_LANES, into=count, flags=True)
+    k.branch(singly, "lo")
+    with k.repeat("hs", runs=4):
+        body(UNROLLED_LANES, True)
+        k.sub(count, UNROLLED_LANES, into=count, flags=True)
+    k.place(singly)
+    k.add(count, UNROLLED_LANES, into=count, flags=True)
+    k.branch(done, "eq")
+    with k.loop(count):
+        body(1, True)
+    k.place(done)
     k.return_()
     k.place(unaligned, runs=0)
     with k.loop(count):
-        lane(False)
+        body(1, False)
 
 
-def _read(k: Kernel, source: Value, aligned: bool) -> Pair:
+def _read(k: Kernel, source: Value, count: int, aligned: bool) -> list[Pair]:
     if aligned:
-        high = k.ldr(source, 4)
-        return k.ldr(source, advance=8), high
-    rest = [k.ldrb(source, i) for i in range(1, 8)]
-    data = [k.ldrb(source, advance=8), *rest]
-    for i in (1, 2, 3, 5, 6, 7):
-        data[i & 4] = k.orr(data[i & 4], data[i].lsl(8 * (i % 4)))
-    return data[0], data[4]
+        return read_lanes(k, source, count)
+    words = []
+    for _ in range(2 * count):
+        word = k.ldrb(source, advance=1)
+        for i in (1, 2, 3):
+            word = k.orr(word, k.ldrb(source, advance=1).lsl(8 * i))
+        words.append(word)
+    return list(zip(words[::2], words[1::2], strict=True))
 
 
 def _write(k: Kernel, target: Value, words: Pair, aligned: bool) -> None:
-    if aligned:
-        k.str(words[1], target, 4)
-        k.str(words[0], target, advance=8)
-        return
-    for i in range(1, 8):
-        k.strb(k.lsr(words[i // 4], 8 * (i % 4)) if i % 4 else words[1], target, i)
-    k.strb(words[0], target, advance=8)
+    for word in words:
+        if aligned:
+            k.str(word, target, advance=4)
+        else:
+            for i in range(4):
+                k.strb(k.lsr(word, 8 * i) if i else word, target, advance=1)
+
+
+def _zero(k: Kernel, lanes: Value, start: int) -> None:
+    zero = k.constant(0)
+    for offset in range(start, STATE_BYTES, 4):
+        k.str(zero, lanes, offset)
+
+
+def _clear(core: Core) -> Kernel:
+    k = Kernel("keccak_clear", core)
+    (lanes,) = k.arguments(1)
+    _zero(k, lanes, 0)
+    return k
+
+
+def _load(core: Core) -> Kernel:
+    k = Kernel("keccak_load", core)
+    lanes, source, count, tail = k.arguments(4)
+    _zero(k, lanes, SHORTEST_SEED_BYTES + LANE_BYTES)
+    last = k.add(lanes, count.lsl(3))
+    _write(k, last, interleave(k, (tail, k.constant(0))), aligned=True)
+
+    def body(count: int, aligned: bool) -> None:
+        for words in _read(k, source, count, aligned):
+            _write(k, lanes, interleave(k, words), aligned=True)
+
+    _each_lane(k, source, count, body)
+    return k
 
 
 def _xor_lanes(core: Core) -> Kernel:
     k = Kernel("keccak_xor_lanes", core)
     lanes, source, count = k.arguments(3)
 
-    def lane(aligned: bool) -> None:
-        even, odd = interleave(k, _read(k, source, aligned))
-        k.str(k.eor(odd, k.ldr(lanes, 4)), lanes, 4)
-        k.str(k.eor(even, k.ldr(lanes)), lanes, advance=8)
+    def body(count: int, aligned: bool) -> None:
+        for words in _read(k, source, count, aligned):
+            old = k.ldr(lanes), k.ldr(lanes, 4)
+            even, odd = interleave(k, words)
+            _write(k, lanes, (k.eor(even, old[0]), k.eor(odd, old[1])), aligned=True)
 
-    _by_alignment(k, source, count, lane)
+    _each_lane(k, source, count, body)
     return k
 
 
@@ -60,12 +103,13 @@ def _extract_lanes(core: Core) -> Kernel:
     k = Kernel("keccak_extract_lanes", core)
     target, lanes, count = k.arguments(3)
 
-    def lane(aligned: bool) -> None:
-        _write(k, target, gather(k, _read(k, lanes, aligned=True), 32), aligned)
+    def body(count: int, aligned: bool) -> None:
+        for lane in read_lanes(k, lanes, count):
+            _write(k, target, gather(k, lane, 32), aligned)
 
-    _by_alignment(k, target, count, lane)
+    _each_lane(k, target, count, body)
     return k
 
 
 def generate(core: Core) -> str:
-    return assembly(_xor_lanes(core), _extract_lanes(core))
+    return assembly(_clear(core), _load(core), _xor_lanes(core), _extract_lanes(core))

@@ -24,7 +24,8 @@ def _period(index: int) -> Iterator[Step]:
     lines = SCHEDULE.read_text(encoding="utf-8").splitlines()
     for text in " ".join(line for line in lines if not line.startswith("#")).split():
         action = text[0] if text[0] in "+<>" else ""
-        letter, *digits = text.removeprefix(action).rstrip("'")
+        name = text.removeprefix(action).rstrip("'")
+        letter, digits = name[0], name[1:]
         y = int(digits[1]) if len(digits) == 3 else 0
         yield action, Word(letter, index - text.count("'"), int(digits[0]), y, int(digits[-1]))
 

@@ -1,4 +1,17 @@
 #include "crypto/sha3/keccak.h"
+#include "pqcrypto/secret.h"
+
+void keccak_clear(uint64_t lanes[KECCAK_LANES])
+{
+    pq_wipe(lanes, KECCAK_LANES * sizeof *lanes);
+}
+
+void keccak_load(uint64_t lanes[KECCAK_LANES], const uint8_t *bytes, size_t count, uint32_t tail)
+{
+    keccak_clear(lanes);
+    keccak_xor_lanes(lanes, bytes, count);
+    lanes[count] = tail;
+}
 
 void keccak_xor_lanes(uint64_t *lanes, const uint8_t *bytes, size_t count)
 {

@@ -1,0 +1,17 @@
+/*
+ * Rejection sampling from one block of output, read from the lanes. Each function writes
+ * coefficients until it has `wanted` >= 1 or the block ends, and returns how many it wrote.
+ */
+#ifndef MLDSA_SAMPLE_BLOCK_H
+#define MLDSA_SAMPLE_BLOCK_H
+
+#include "crypto/sha3/keccak.h"
+
+/* CoeffFromThreeBytes (FIPS 204, Algorithm 14). Time depends on the block. */
+size_t mldsa_uniform_block(int32_t *out, const uint64_t lanes[SHAKE128_LANES], size_t wanted);
+
+/* CoeffFromHalfByte (Algorithm 15). Time and addresses depend only on which are dropped. */
+size_t mldsa_eta2_block(int8_t *out, const uint64_t lanes[SHAKE256_LANES], size_t wanted);
+size_t mldsa_eta4_block(int8_t *out, const uint64_t lanes[SHAKE256_LANES], size_t wanted);
+
+#endif

@@ -1,0 +1,96 @@
+"""SampleNTT and SamplePolyCBD on bit-interleaved lanes."""
+
+from collections.abc import Iterator
+
+from kernels.arm import Kernel, Value, assembly
+from kernels.core import Core
+from kernels.sha3.interleaving import SHAKE128_LANES, Pair, gather, read_lanes, transpose_halves
+from kernels.sha3.rejection import Candidates, Rejection, sample_block
+
+Q = 3329
+TWO_COEFFICIENTS = 0x00070007
+
+
+def _field(k: Kernel, words: list[Value], start: int, width: int) -> Value:
+    """Bits of a little-endian stream of words."""
+    index, offset = divmod(start, 32)
+    if offset + width <= 32:
+        return k.ubfx(words[index], offset, width)
+    low = 32 - offset
+    return k.bfi(k.lsr(words[index], offset), words[index + 1], low, width - low)
+
+
+def _uniform(k: Kernel) -> Candidates:
+    def candidates(lanes: list[Pair]) -> Iterator[Value]:
+        words: list[Value] = []
+        for start in range(0, 64 * len(lanes), 12):
+            if start + 12 > 32 * len(words):
+                words += gather(k, lanes[len(words) // 2], 32)
+            yield _field(k, words, start, 12)
+
+    return candidates
+
+
+def _count_bits(k: Kernel, word: Value, ones: Value, signs: str) -> Value:
+    """In each field that starts at a bit of `ones`, counts set + bits and clear - bits."""
+    total, *rest = (
+        (k.and_ if sign == "+" else k.bic)(ones, word.lsr(i)) for i, sign in enumerate(signs)
+    )
+    for bits in rest:
+        total = k.add(total, bits)
+    return total
+
+
+def _cbd2(core: Core) -> Kernel:
+    """A coefficient's bits are + + - -, so the even bits and the odd bits both go + -."""
+    k = Kernel("mlkem_cbd2", core)
+    out, lanes = k.arguments(2)
+    ones, fields, mask = (k.constant(c) for c in (0x55555555, 0x33333333, TWO_COEFFICIENTS))
+    with k.loop(8):
+        for lane in read_lanes(k, lanes, 2):
+            even, odd = (_count_bits(k, word, ones, "+-") for word in lane)
+            first, second = (
+                k.add(k.and_(fields, even.lsr(start)), k.and_(fields, odd.lsr(start)))
+                for start in (0, 2)
+            )
+            for pairs in transpose_halves(k, (first, second)):
+                for start in range(0, 16, 4):
+                    k.str(k.and_(mask, pairs.lsr(start)), out, advance=4)
+    return k
+
+
+def _cbd3(core: Core) -> Kernel:
+    """A coefficient's bits are + + + - - -, so the even bits go + + - and the odd bits + - -."""
+    k = Kernel("mlkem_cbd3", core)
+    out, lanes, groups = k.arguments(3)
+    ones, mask = k.constant(0o11111111), k.constant(TWO_COEFFICIENTS)
+    with k.loop(groups, runs=8):
+        even, odd = (list(words) for words in zip(*read_lanes(k, lanes, 3), strict=True))
+        for start in range(0, 96, 24):
+            counts = (
+                _count_bits(k, _field(k, words, start, 24) if start else words[0], ones, signs)
+                for words, signs in ((even, "++-"), (odd, "+--"))
+            )
+            eight = k.add(*counts)
+            for offset in (0, 12):
+                four = k.ubfx(eight, offset, 12)
+                pairs = k.orr(four, four.lsl(13))
+                k.str(k.and_(mask, pairs), out, advance=4)
+                k.str(k.and_(mask, pairs.lsr(6)), out, advance=4)
+    return k
+
+
+def generate(core: Core) -> str:
+    uniform = Rejection(
+        block_lanes=SHAKE128_LANES,
+        group_lanes=3,
+        group_candidates=16,
+        coefficient_bytes=2,
+        condition="lo",
+        bound=Q,
+    )
+    return assembly(
+        sample_block(Kernel("mlkem_uniform_block", core), uniform, _uniform),
+        _cbd2(core),
+        _cbd3(core),
+    )
