@@ -10,7 +10,7 @@ PER_TURN = 16
 
 
 def generate(core: Core) -> str:
-    k = Kernel("ntt16_crt", core)
+    k = Kernel("ntt16_crt", core, hot=False)
     wide, *narrow = k.arguments(3)
     p = ScalarPlantard(k, Q3329)
     factor = k.constant(Q3329.fraction(pow(Q769.q, -1, Q3329.q)))

@@ -85,8 +85,8 @@ def _finish(p: Plantard, pointer: Value, bound: int, stated_bound: int) -> None:
         raise OverflowError(f"{p.k.name} may reach {bound}, but its header says {stated_bound}")
 
 
-def forward(core: Core, modulus: Modulus) -> Kernel:
-    k = Kernel(f"ntt16_forward_{modulus.q}", core)
+def forward(core: Core, modulus: Modulus, *, hot: bool = True) -> Kernel:
+    k = Kernel(f"ntt16_forward_{modulus.q}", core, hot=hot)
     (pointer,) = k.arguments(1)
     p = arithmetic(k, modulus)
     bound = _layers_1_and_2(p, pointer, INPUT_BOUND)

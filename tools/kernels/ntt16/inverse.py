@@ -85,8 +85,8 @@ def _layers_6_and_7(p: Plantard, pointer: Value, bound: int) -> None:
                 f.store(p.join(results), start + offset)
 
 
-def inverse(core: Core, modulus: Modulus) -> Kernel:
-    k = Kernel(f"ntt16_inverse_{modulus.q}", core)
+def inverse(core: Core, modulus: Modulus, *, hot: bool = True) -> Kernel:
+    k = Kernel(f"ntt16_inverse_{modulus.q}", core, hot=hot)
     (pointer,) = k.arguments(1)
     p = arithmetic(k, modulus)
     bound = _layers_1_to_3(p, pointer, modulus.half)

@@ -74,7 +74,7 @@ def generate(core: Core) -> str:
     for case in switch(dot, length, [4, 2, 1, 3]):
         _dot(arithmetic(dot, Q3329), pointers, case)
 
-    multiply = Kernel("ntt16_multiply_769", core)
+    multiply = Kernel("ntt16_multiply_769", core, hot=False)
     pointers = multiply.arguments(3)
     _dot(arithmetic(multiply, Q769), pointers, 1)
     return assembly(dot, multiply)

@@ -12,6 +12,6 @@ def generate(core: Core) -> str:
         forward(core, Q3329),
         forward_small(core, Q3329),
         inverse(core, Q3329),
-        forward(core, Q769),
-        inverse(core, Q769),
+        forward(core, Q769, hot=False),
+        inverse(core, Q769, hot=False),
     )
