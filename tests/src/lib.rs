@@ -3,11 +3,13 @@
 mod outcome;
 pub mod peers;
 mod sandbox;
+mod simulator;
 
 use std::path::{Path, PathBuf};
 
 pub use outcome::{Outcome, Run};
 pub use sandbox::{PIN, Sandbox};
+pub use simulator::Simulator;
 pub use token_client::Board;
 
 /// `host-cli` or `token-sim`, from the profile that the tests were built in.

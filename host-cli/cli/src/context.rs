@@ -1,27 +1,65 @@
 //! The global options, and what every command needs from them.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::builder::{OsStringValueParser, TypedValueParser};
+use token_client::{Device, Event, Fingerprint, Observer, Options, Pin, Token, Tries};
 
 use crate::console::Console;
 use crate::error::Error;
-use crate::input;
 use crate::output::{Contents, Output};
+use crate::prompt::Source;
+use crate::{input, interrupt};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub struct GlobalOptions {
+    /// A port, a serial number, or sim[:BOARD[:FILE]] for the simulator
+    ///
+    /// By default, the only token that is plugged in. BOARD is stm32f4discovery (the default) or
+    /// nucleo-f207zg. FILE holds the simulated flash, by default in your state directory.
+    #[arg(short, long, global = true, env = "HOST_CLI_DEVICE")]
+    #[arg(value_parser = OsStringValueParser::new().try_map(|name| Device::parse(&name)))]
+    pub device: Option<Device>,
+
     /// Read the PIN from FILE, instead of asking for it
     #[arg(long, global = true, env = "HOST_CLI_PIN_FILE", value_name = "FILE")]
-    pin_file: Option<PathBuf>,
+    pub pin_file: Option<PathBuf>,
+
+    /// Let a PIN or PUK from a file spend the last three tries
+    #[arg(long, global = true)]
+    pub use_last_tries: bool,
+
+    /// Trust the token with this fingerprint, as `info` shows it, and refuse any other
+    #[arg(
+        long,
+        global = true,
+        env = "HOST_CLI_TOKEN_IDENTITY",
+        value_name = "FINGERPRINT"
+    )]
+    pub token_identity: Option<Fingerprint>,
+
+    /// Wait this long for a token that is busy or absent
+    ///
+    /// By default, a busy token is waited for without limit, and an absent one not at all.
+    #[arg(long, global = true, env = "HOST_CLI_WAIT", value_name = "SECONDS")]
+    pub wait: Option<u32>,
+
+    /// Use this firmware, instead of the one that host-cli carries
+    #[arg(long, global = true, value_name = "ELF")]
+    pub image: Option<PathBuf>,
 
     /// Print results, notes and errors as JSON
     #[arg(long, global = true)]
-    json: bool,
+    pub json: bool,
 }
 
 pub struct Context {
     pub console: Console,
-    options: GlobalOptions,
+    pub options: GlobalOptions,
 }
 
 impl Context {
@@ -29,6 +67,58 @@ impl Context {
         Self {
             console: Console::new(options.json),
             options,
+        }
+    }
+
+    pub fn open_token(&self) -> Result<Token, Error> {
+        if let Some(image) = &self.options.image {
+            File::open(image).map_err(|cause| Error::read(image, cause))?;
+        }
+        Ok(Token::open(&self.token_options())?)
+    }
+
+    pub fn token_options(&self) -> Options {
+        let simulated = matches!(self.options.device, Some(Device::Simulator { .. }));
+        Options {
+            device: self.options.device.clone(),
+            image: self.options.image.clone(),
+            wait: self
+                .options
+                .wait
+                .map(|seconds| Duration::from_secs(seconds.into())),
+            fingerprint: self.options.token_identity,
+            observer: Arc::new(Notes {
+                console: self.console.clone(),
+                simulated,
+            }),
+        }
+    }
+
+    /// Gets the PIN and tries it, once.
+    pub fn unlock(&self, token: &mut Token) -> Result<(), Error> {
+        let (pin, tries) = self.current_pin(token)?;
+        Ok(token.unlock(&pin, tries)?)
+    }
+
+    /// Nobody is asked to type a PIN that would not be sent.
+    pub fn current_pin(&self, token: &mut Token) -> Result<(Pin, Tries), Error> {
+        let source = self.pin_source();
+        let tries = source.tries(self.options.use_last_tries);
+        token.check_unlock(tries)?;
+        let question = match token.info().pin_tries {
+            1 => format!("PIN for {} (last try)", describe(token)),
+            left @ ..=token_client::SPARE_TRIES => {
+                format!("PIN for {} ({left} tries left)", describe(token))
+            }
+            _ => format!("PIN for {}", describe(token)),
+        };
+        Ok((source.pin(&question)?, tries))
+    }
+
+    pub fn pin_source(&self) -> Source<'_> {
+        Source {
+            file: self.options.pin_file.as_deref(),
+            option: "--pin-file",
         }
     }
 
@@ -41,5 +131,50 @@ impl Context {
             );
         }
         Output::create(path, contents)
+    }
+}
+
+/// A token in a sentence: by its label, or else its serial number.
+pub fn describe(token: &Token) -> String {
+    match token.info().label.as_str() {
+        "" => format!("token {}", token.info().serial),
+        label => format!("token \"{label}\""),
+    }
+}
+
+struct Notes {
+    console: Console,
+    simulated: bool,
+}
+
+impl Observer for Notes {
+    fn notify(&self, event: Event<'_>) {
+        match event {
+            Event::WaitingForTurn => {
+                self.console.note(
+                    "busy",
+                    "Waiting for another program to finish with the token...",
+                );
+            }
+            Event::WaitingForToken => {
+                self.console
+                    .note("absent", "Waiting for the token to be plugged in...");
+            }
+            Event::TouchWanted { action } => {
+                let aside = if self.simulated {
+                    " (the simulator does it for you)"
+                } else {
+                    ""
+                };
+                self.console.note(
+                    "touch",
+                    format!("Touch the token's button to {action}{aside}."),
+                );
+            }
+        }
+    }
+
+    fn cancelled(&self) -> bool {
+        interrupt::requested()
     }
 }

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use token_keys::{MAX_FILE_SIZE, PrivateKey, PublicKey};
 use zeroize::Zeroizing;
 
 use crate::error::{Error, Status};
@@ -38,4 +39,21 @@ pub fn read(path: &Path, limit: usize, what: &str) -> Result<Zeroizing<Vec<u8>>,
         return Err(Error::new(Status::Usage, "too_large", message));
     }
     Ok(bytes)
+}
+
+/// Reads a file of keys or certificates, and names it if `decode` refuses it.
+pub fn decode<T>(
+    path: &Path,
+    decode: impl FnOnce(&[u8]) -> Result<T, token_keys::Error>,
+) -> Result<T, Error> {
+    let bytes = read(path, MAX_FILE_SIZE, "a file of keys or certificates")?;
+    decode(&bytes).map_err(|cause| Error::from(cause).in_file(path))
+}
+
+pub fn public_key(path: &Path) -> Result<PublicKey, Error> {
+    decode(path, PublicKey::decode)
+}
+
+pub fn private_key(path: &Path) -> Result<PrivateKey, Error> {
+    decode(path, PrivateKey::decode)
 }

@@ -6,7 +6,10 @@ mod error;
 mod files;
 mod input;
 mod interrupt;
+mod manage;
+mod manual;
 mod output;
+mod prompt;
 mod provision;
 mod research;
 mod text;
@@ -14,7 +17,7 @@ mod text;
 use std::env;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::console::Console;
 use crate::context::{Context, GlobalOptions};
@@ -33,11 +36,15 @@ struct Arguments {
 #[derive(clap::Subcommand)]
 enum Command {
     #[command(flatten)]
+    Manage(manage::Command),
+    #[command(flatten)]
     Files(files::Command),
     #[command(flatten)]
     Provision(provision::Command),
     #[command(flatten)]
     Research(research::Command),
+    #[command(flatten)]
+    Manual(manual::Command),
 }
 
 fn main() -> ExitCode {
@@ -51,6 +58,8 @@ fn main() -> ExitCode {
     };
     let context = Context::new(arguments.options);
     let result = match arguments.command {
+        Command::Manage(command) => command.run(&context),
+        Command::Manual(command) => command.run(&context, Arguments::command()),
         Command::Files(command) => command.run(&context),
         Command::Provision(command) => command.run(&context),
         Command::Research(command) => command.run(&context),

@@ -5,11 +5,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
+use token_keys::PrivateKey;
 
 use crate::error::{Error, Status};
 use crate::{input, interrupt, text};
 
-/// No file of private keys that `import` reads is larger.
+/// A larger file is not taken for a private key.
 const KEY_FILE_LIMIT: usize = 64 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -150,7 +151,10 @@ impl Draft {
 fn holds_private_key(path: &Path) -> bool {
     input::read(path, KEY_FILE_LIMIT, "a key file").is_ok_and(|bytes| {
         let holds = |marker: &[u8]| bytes.windows(marker.len()).any(|window| window == marker);
-        holds(b"PRIVATE KEY-----") || holds(b"AGE-SECRET-KEY-")
+        // The markers also cover the keys that we cannot read, such as RSA or encrypted ones.
+        holds(b"PRIVATE KEY-----")
+            || holds(b"AGE-SECRET-KEY-")
+            || PrivateKey::decode(&bytes).is_ok()
     })
 }
 

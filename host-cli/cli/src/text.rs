@@ -4,21 +4,25 @@ use std::path::Path;
 
 /// Escapes control characters, and those that reorder the text around them.
 pub fn escaped(text: &str) -> String {
+    escaped_but(text, &[])
+}
+
+/// Like [`escaped`], but keeps line breaks and tabs.
+pub fn escaped_lines(text: &str) -> String {
+    escaped_but(text, &['\n', '\t'])
+}
+
+fn escaped_but(text: &str, kept: &[char]) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if character.is_control() || reorders {
+        if reorders || (character.is_control() && !kept.contains(&character)) {
             shown.extend(character.escape_default());
         } else {
             shown.push(character);
         }
     }
     shown
-}
-
-/// Like [`escaped`], but keeps line breaks.
-pub fn escaped_lines(text: &str) -> String {
-    text.split('\n').map(escaped).collect::<Vec<_>>().join("\n")
 }
 
 /// A path on one line, whatever bytes it holds.

@@ -1,6 +1,9 @@
 //! The boards that the firmware runs on.
 
 use std::fmt;
+use std::str::FromStr;
+
+use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Board {
@@ -25,11 +28,17 @@ impl Board {
             Self::NucleoF207zg => "m3",
         }
     }
+}
 
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL
+impl FromStr for Board {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let board = Self::ALL
             .into_iter()
-            .find(|board| board.name().eq_ignore_ascii_case(name))
+            .find(|board| board.name().eq_ignore_ascii_case(name));
+        let names = Self::ALL.map(Self::name).join(" and ");
+        board.ok_or_else(|| Error::Input(format!("unknown board {name:?}: there are {names}")))
     }
 }
 

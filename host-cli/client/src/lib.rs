@@ -1,7 +1,67 @@
-//! Finds tokens, opens sessions and checks every result.
+//! Finds tokens, opens sessions and checks every result against the host reference.
+//!
+//! ```no_run
+//! use token_client::{Hedging, Options, Pin, Token, Tries};
+//!
+//! let mut token = Token::open(&Options::default())?;
+//! let key = token.key("release")?;
+//! let mu = key.public_key.mu(b"", b"the message")?;
+//! token.unlock(&Pin::new("correct horse")?, Tries::SpareTheLast)?;
+//! for signature in token.sign(&key, [mu], Hedging::Hedged)? {
+//!     println!("{} bytes, already verified", signature?.len());
+//! }
+//! # Ok::<(), token_client::Error>(())
+//! ```
 
+mod access;
+mod batch;
 mod board;
+pub mod channel;
+mod connection;
 pub mod diagnostics;
+mod error;
+mod identity;
+mod info;
+mod keys;
+mod known;
+mod link;
+mod observer;
+mod pin;
+mod proof;
 pub mod provision;
+mod refusal;
+mod session;
+mod state;
+mod token;
 
+pub use access::{SPARE_TRIES, Setup, Tries};
+pub use batch::Hedging;
 pub use board::Board;
+pub use connection::{Attached, Device, Options, attached};
+pub use error::{Error, Result};
+pub use identity::{Fingerprint, Identity};
+pub use info::{Info, State};
+pub use keys::{Key, KeySummary, Policy};
+pub use known::{KnownToken, KnownTokens, Trust};
+pub use observer::{Event, Observer};
+pub use pin::{Pin, Puk};
+pub use token::Token;
+pub use token_protocol::limits;
+pub use token_protocol::messages::Origin;
+pub use token_protocol::messages::failure::Code as Refusal;
+
+use sha3::{Digest, Sha3_256};
+
+fn random<const N: usize>() -> [u8; N] {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).expect("the operating system provides randomness");
+    bytes
+}
+
+fn sha3_256(parts: &[&[u8]]) -> [u8; 32] {
+    parts
+        .iter()
+        .fold(Sha3_256::new(), Digest::chain_update)
+        .finalize()
+        .into()
+}

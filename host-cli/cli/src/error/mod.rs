@@ -1,5 +1,7 @@
 //! Why a command failed: an exit status, a stable code, what happened and what to do next.
 
+mod library;
+
 use std::{fmt, io, path::Path};
 
 use serde::Serialize;
@@ -28,7 +30,7 @@ pub struct Error {
     #[serde(serialize_with = "number")]
     pub status: Status,
     /// In snake case, and listed in docs/commands.md.
-    pub code: &'static str,
+    pub code: String,
     pub message: String,
     pub hint: Option<String>,
 }
@@ -39,10 +41,10 @@ fn number<S: serde::Serializer>(status: &Status, serializer: S) -> Result<S::Ok,
 
 impl Error {
     /// `message` says what happened, in lower case and with no full stop.
-    pub fn new(status: Status, code: &'static str, message: impl fmt::Display) -> Self {
+    pub fn new(status: Status, code: &str, message: impl fmt::Display) -> Self {
         Self {
             status,
-            code,
+            code: code.into(),
             message: message.to_string(),
             hint: None,
         }
@@ -52,6 +54,13 @@ impl Error {
     #[must_use]
     pub fn with_hint(mut self, hint: impl fmt::Display) -> Self {
         self.hint = Some(hint.to_string());
+        self
+    }
+
+    /// Says which file the error is about.
+    #[must_use]
+    pub fn in_file(mut self, path: &Path) -> Self {
+        self.message = format!("{}: {}", text::path(path), self.message);
         self
     }
 

@@ -1,0 +1,144 @@
+//! Gives each error of the libraries its exit status, its code and its remedy.
+
+use std::io::ErrorKind;
+
+use token_client::{Error as Client, Refusal};
+
+use super::{Error, Status};
+
+const REPLUG: &str = "plug the token in again, and repeat the command";
+const UNBLOCK: &str = "set a new PIN with the PUK: `host-cli pin unblock`";
+const SELF_TEST: &str =
+    "nothing was written; run `host-cli selftest` before you rely on this token";
+const UPDATE: &str = "use a host-cli and a firmware of the same release";
+
+impl From<token_keys::Error> for Error {
+    fn from(error: token_keys::Error) -> Self {
+        let code = match error {
+            token_keys::Error::WrongPurpose { .. } => "wrong_purpose",
+            _ => "bad_input",
+        };
+        Self {
+            hint: error.hint().map(Into::into),
+            ..Self::new(Status::Usage, code, error)
+        }
+    }
+}
+
+impl From<Client> for Error {
+    fn from(error: Client) -> Self {
+        let new = |status, code, hint: &str| Self::new(status, code, &error).with_hint(hint);
+        let token = |code, hint: &str| new(Status::Token, code, hint);
+        let pin = |code, hint: &str| new(Status::Pin, code, hint);
+        match &error {
+            Client::Input(_) => Self::new(Status::Usage, "bad_input", error),
+            Client::Key(error) => error.clone().into(),
+            Client::File { .. } => new(
+                Status::Usage,
+                "state_failed",
+                "repair or remove it, or name another folder in HOST_CLI_STATE_DIR",
+            ),
+            Client::Cancelled => Self::interrupted(),
+
+            Client::NoToken => token(
+                "no_token",
+                "plug one in by its own USB socket, or try the simulator with `--device sim`",
+            ),
+            Client::NotFound(_) => token("no_token", "`host-cli list` shows those plugged in"),
+            Client::SeveralTokens(_) => token("several_tokens", "choose with `--device SERIAL`"),
+            Client::Busy => token(
+                "busy",
+                "try again, or allow more time with `--wait SECONDS`",
+            ),
+            Client::Port { cause, .. } if cause.kind() == ErrorKind::PermissionDenied => token(
+                "port_failed",
+                "install the udev rule, or join the group that owns the port",
+            ),
+            Client::Port { .. } => token("port_failed", "`host-cli list` shows the tokens' ports"),
+            Client::Simulator(_) => Self::new(Status::Token, "simulator_failed", error),
+
+            Client::Disconnected => token("disconnected", REPLUG),
+            Client::NoReply => token("no_reply", REPLUG),
+            Client::Garbage => token(
+                "garbage",
+                "check the cable, and that this port is a token's",
+            ),
+            Client::Frame(_) => token("protocol", UPDATE),
+            Client::BadReply(_) => token("bad_reply", REPLUG),
+
+            Client::Refused(refusal) => refused(*refusal, &error),
+            Client::NoSuchKey(_) => token("no_such_key", "`host-cli keys` lists its keys"),
+            Client::NameInUse(_) => token("name_in_use", "choose another name, or delete that key"),
+
+            Client::WrongPin { tries_left: 0 } => pin("pin_blocked", UNBLOCK),
+            Client::WrongPin { .. } => pin("wrong_pin", &format!("if it is lost, {UNBLOCK}")),
+            Client::WrongPuk { tries_left: 0 } => pin("wrong_puk", "start over: `host-cli init`"),
+            Client::WrongPuk { .. } => pin("wrong_puk", "the last wrong try erases the keys"),
+            Client::LastTries { .. } => pin(
+                "last_tries",
+                "check the file, then type it at a terminal or add `--use-last-tries`",
+            ),
+            Client::Untrusted { fingerprint, .. } => token(
+                "unknown_token",
+                &format!(
+                    "its fingerprint is {fingerprint}; if `host-cli info` shows the same on a \
+                     computer that knows it, run `host-cli trust`"
+                ),
+            ),
+            Client::OtherToken { .. } => token(
+                "other_token",
+                "check `--device`; a fingerprint changes with each `init`",
+            ),
+
+            Client::Mismatch(_) => new(Status::Mismatch, "mismatch", SELF_TEST),
+            Client::BadNewKey(_) => new(
+                Status::Mismatch,
+                "mismatch",
+                "delete that key, and run `host-cli selftest`",
+            ),
+        }
+    }
+}
+
+/// The code is the protocol's name for the refusal.
+fn refused(refusal: Refusal, error: &Client) -> Error {
+    let status = match refusal {
+        Refusal::PinBlocked | Refusal::Locked => Status::Pin,
+        Refusal::ComputationFault => Status::Mismatch,
+        _ => Status::Token,
+    };
+    let error = Error::new(status, &refusal.as_str_name().to_ascii_lowercase(), error);
+    Error {
+        hint: remedy(refusal).map(Into::into),
+        ..error
+    }
+}
+
+fn remedy(refusal: Refusal) -> Option<&'static str> {
+    Some(match refusal {
+        Refusal::Unspecified
+        | Refusal::UnsupportedVersion
+        | Refusal::Unsupported
+        | Refusal::BadRequest
+        | Refusal::StoreTooNew => UPDATE,
+        Refusal::NoSession | Refusal::OutOfOrder | Refusal::Cancelled => "repeat the command",
+        Refusal::NotInitialised => "set its PIN with `host-cli init`",
+        Refusal::AlreadyInitialised => "`host-cli reset` erases it, with every key",
+        Refusal::TouchTimeout => "repeat the command, and press the blue button while it blinks",
+        Refusal::PinBlocked => UNBLOCK,
+        Refusal::DebugOpen => "lock it with `host-cli flash`, or accept that with `--allow-debug`",
+        Refusal::WrongUsage => "`host-cli keys` shows what each key is for",
+        Refusal::StoreFull => "make room with `host-cli delete NAME`",
+        Refusal::StoreDamaged => {
+            "it has been left as it is; `host-cli flash --erase-keys` starts over, without the keys"
+        }
+        Refusal::FlashFailed | Refusal::RngFailed | Refusal::SelfTestFailed => {
+            "plug the token in again, and replace it if this persists"
+        }
+        Refusal::ComputationFault => SELF_TEST,
+        Refusal::ScratchExhausted => REPLUG,
+        Refusal::NoBackupRecipient => "only `host-cli init --backup-to PUB` can name one",
+        Refusal::NotInUpdateMode => "plug it in again with the button held down",
+        _ => return None,
+    })
+}

@@ -1,0 +1,218 @@
+//! `list`, `info` and `identify`.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use token_client::{Device, Identity, Info, Options, State, Token, Trust};
+
+use crate::context::{Context, describe};
+use crate::error::Error;
+use crate::text;
+
+pub fn list(context: &Context) -> Result<(), Error> {
+    let mut devices: Vec<_> = token_client::attached()
+        .into_iter()
+        .map(|token| (Device::Port(token.port), Some(token.serial)))
+        .collect();
+    // Discovery cannot see a simulator, so one is listed if it is named.
+    if let Some(named @ (Device::Port(_) | Device::Simulator { .. })) = &context.options.device
+        && !devices.iter().any(|(device, _)| device == named)
+    {
+        devices.push((named.clone(), None));
+    }
+    if devices.is_empty() {
+        let message = "No token is plugged in. To try the simulator, add `--device sim`.";
+        context.console.note("no_token", message);
+        return context.console.print(&json!({ "tokens": [] }), "");
+    }
+
+    let tokens: Vec<_> = devices
+        .into_iter()
+        .map(|(device, serial)| entry(context, device, serial))
+        .collect();
+    const FIELDS: [&str; 5] = ["serial", "board", "state", "label", "device"];
+    let row =
+        |token: &Value| FIELDS.map(|field| text::escaped(token[field].as_str().unwrap_or("")));
+    let mut rows = vec![FIELDS.map(str::to_uppercase)];
+    rows.extend(tokens.iter().map(row));
+    context
+        .console
+        .print(&json!({ "tokens": tokens }), text::columns(&rows))
+}
+
+/// A token that cannot be asked has the error's code for its state.
+fn entry(context: &Context, device: Device, serial: Option<String>) -> Value {
+    let name = device.to_string();
+    let options = Options {
+        device: Some(device),
+        wait: Some(Duration::ZERO),
+        ..context.token_options()
+    };
+    match Token::open(&options).map(|token| token.info().clone()) {
+        Ok(info) => json!({
+            "device": name,
+            "serial": info.serial,
+            "board": info.firmware.board,
+            "state": state_name(&info),
+            "label": info.label,
+        }),
+        Err(error) => json!({
+            "device": name,
+            "serial": serial,
+            "board": null,
+            "state": Error::from(error).code,
+            "label": null,
+        }),
+    }
+}
+
+pub fn info(context: &Context) -> Result<(), Error> {
+    let mut token = context.open_token()?;
+    let proven = match prove(&mut token) {
+        Ok(proven) => Some(proven),
+        // A token that has failed may be unable to open a session, and `info` must say why.
+        Err(_) if matches!(token.info().state, State::Failed(_)) => None,
+        Err(error) => return Err(error.into()),
+    };
+    let report = Report {
+        info: token.info(),
+        proven,
+    };
+    context.console.print(&report.to_json(), report.to_text())
+}
+
+fn prove(token: &mut Token) -> token_client::Result<(Identity, Trust)> {
+    token.refresh_info()?;
+    Ok((token.identity()?, token.trust()?))
+}
+
+struct Report<'a> {
+    info: &'a Info,
+    proven: Option<(Identity, Trust)>,
+}
+
+impl Report<'_> {
+    /// A token has a fingerprint once it is initialised.
+    fn fingerprint(&self) -> Option<(String, Trust)> {
+        let (identity, trust) = self.proven.as_ref()?;
+        identity
+            .initialised
+            .then(|| (identity.fingerprint().to_string(), *trust))
+    }
+
+    fn failure(&self) -> Option<Error> {
+        let State::Failed(refusal) = self.info.state else {
+            return None;
+        };
+        Some(token_client::Error::Refused(refusal).into())
+    }
+
+    fn to_json(&self) -> Value {
+        let info = self.info;
+        json!({
+            "serial": info.serial,
+            "board": info.firmware.board,
+            "core": info.firmware.core,
+            "simulated": info.simulated,
+            "version": info.firmware.version,
+            "firmware": hex::encode(&info.firmware.hash),
+            "backend": info.firmware.backend,
+            "locked": info.protection.locked,
+            "born_locked": info.protection.born_locked,
+            "update_key": hash(&info.protection.update_key_hash),
+            "state": state_name(info),
+            "failure": self.failure().map(|error| error.code),
+            "label": info.label,
+            "pin_tries": info.pin_tries,
+            "puk_tries": info.puk_tries,
+            "keys": info.key_count,
+            "backup_recipient": hash(&info.backup_recipient_hash),
+            "identity": self.proven.as_ref().map(|(identity, _)| identity.key.fingerprint()),
+            "fingerprint": self.fingerprint().map(|(fingerprint, _)| fingerprint),
+            "known": matches!(self.fingerprint(), Some((_, Trust::Known))),
+        })
+    }
+
+    fn to_text(&self) -> String {
+        let info = self.info;
+        let firmware = &info.firmware;
+        let simulated = if info.simulated { ", simulated" } else { "" };
+        let mut rows = Vec::new();
+        let mut row = |name: &str, value: &str| rows.push([name.to_owned(), text::escaped(value)]);
+        row("Serial", &info.serial);
+        row(
+            "Board",
+            &format!("{} ({}{simulated})", firmware.board, firmware.core),
+        );
+        row(
+            "Firmware",
+            &format!("{} {}", firmware.version, hex::encode(&firmware.hash)),
+        );
+        row("Protection", protection(info));
+        row(
+            "Updates",
+            &named_key("signed by", &info.protection.update_key_hash, "any image"),
+        );
+        match self.failure() {
+            Some(Error { message, hint, .. }) => {
+                row("State", &format!("failed: {message}"));
+                row("", &hint.unwrap_or_default());
+            }
+            None if info.state == State::Uninitialised => {
+                row("State", "uninitialised: set its PIN with `host-cli init`");
+            }
+            None => {
+                row("State", state_name(info));
+                row("Label", &info.label);
+                row("Keys", &info.key_count.to_string());
+                row(
+                    "Tries left",
+                    &format!("PIN {}, PUK {}", info.pin_tries, info.puk_tries),
+                );
+                row(
+                    "Backups",
+                    &named_key("to", &info.backup_recipient_hash, "never"),
+                );
+            }
+        }
+        if let Some((fingerprint, trust)) = self.fingerprint() {
+            row("Fingerprint", &fingerprint);
+            row("Trust", &trust.to_string());
+        }
+        text::columns(&rows)
+    }
+}
+
+fn named_key(relation: &str, key_hash: &[u8], otherwise: &str) -> String {
+    hash(key_hash).map_or(otherwise.into(), |hash| format!("{relation} {hash}"))
+}
+
+fn hash(bytes: &[u8]) -> Option<String> {
+    (!bytes.is_empty()).then(|| hex::encode(bytes))
+}
+
+fn protection(info: &Info) -> &'static str {
+    match (info.protection.locked, info.protection.born_locked) {
+        (true, true) => "locked against debuggers",
+        (true, false) => "locked against debuggers, but its identity was made before that",
+        (false, _) => "NOT LOCKED: a debugger can read its flash",
+    }
+}
+
+fn state_name(info: &Info) -> &'static str {
+    match info.state {
+        State::Uninitialised => "uninitialised",
+        State::Ready if info.pin_tries == 0 => "blocked",
+        State::Ready => "ready",
+        State::Failed(_) => "failed",
+    }
+}
+
+pub fn identify(context: &Context) -> Result<(), Error> {
+    let mut token = context.open_token()?;
+    token.identify()?;
+    let text = format!("Look for the blinking lights of {}.", describe(&token));
+    context
+        .console
+        .print(&json!({ "serial": token.info().serial }), text)
+}

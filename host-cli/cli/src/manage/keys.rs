@@ -1,0 +1,203 @@
+//! `keygen`, `import`, `keys`, `pubkey` and `delete`.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+use token_client::{Key, Policy};
+use token_keys::{Algorithm, Purpose};
+
+use crate::context::Context;
+use crate::error::Error;
+use crate::output::Contents;
+use crate::prompt::Consent;
+use crate::{input, text};
+
+#[derive(clap::Args)]
+struct NewKey {
+    /// The key's name on the token: up to 64 bytes
+    name: String,
+    /// Let the key be used without a touch, as unattended signing needs
+    #[arg(long)]
+    no_touch: bool,
+    /// Make an ML-KEM key that opens backups, and does nothing else
+    #[arg(long)]
+    for_restore: bool,
+}
+
+impl NewKey {
+    fn policy(&self) -> Policy {
+        Policy {
+            no_touch: self.no_touch,
+            for_restore: self.for_restore,
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Keygen {
+    #[command(flatten)]
+    key: NewKey,
+    /// To sign: ml-dsa-44, ml-dsa-65 or ml-dsa-87 (once Dilithium). For shared secrets: ml-kem-512,
+    /// ml-kem-768 or ml-kem-1024 (once Kyber). To encrypt files with age: mlkem768x25519
+    ///
+    /// The default is ml-dsa-65, or ml-kem-768 with --for-restore.
+    #[arg(short, long, default_value = "ml-dsa-65")]
+    #[arg(default_value_if("for_restore", "true", "ml-kem-768"))]
+    alg: Algorithm,
+}
+
+impl Keygen {
+    pub fn run(self, context: &Context) -> Result<(), Error> {
+        let (name, policy) = (&self.key.name, self.key.policy());
+        let mut token = context.open_token()?;
+        token.check_new_key(name, self.alg, policy)?;
+        context.unlock(&mut token)?;
+        print_new(
+            context,
+            "Generated",
+            &token.generate(name, self.alg, policy)?,
+        )
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Import {
+    #[command(flatten)]
+    key: NewKey,
+    /// PKCS#8 in PEM or DER, or an identity from `age-keygen -pq`; `-` is standard input
+    file: PathBuf,
+}
+
+impl Import {
+    pub fn run(self, context: &Context) -> Result<(), Error> {
+        let (name, policy) = (&self.key.name, self.key.policy());
+        let private_key = input::private_key(&self.file)?;
+        let mut token = context.open_token()?;
+        token.check_new_key(name, private_key.algorithm(), policy)?;
+        context.unlock(&mut token)?;
+        print_new(
+            context,
+            "Imported",
+            &token.import(name, &private_key, policy)?,
+        )
+    }
+}
+
+fn print_new(context: &Context, verb: &str, key: &Key) -> Result<(), Error> {
+    let (algorithm, fingerprint) = (key.public_key.algorithm(), key.public_key.fingerprint());
+    let text = format!("{verb} the {algorithm} key \"{}\": {fingerprint}", key.name);
+    context.console.print(&with_public_key(key), text)
+}
+
+pub fn list(context: &Context) -> Result<(), Error> {
+    let mut token = context.open_token()?;
+    let summaries = token.keys()?;
+    let keys = summaries
+        .iter()
+        .map(|key| token.key(&key.name))
+        .collect::<Result<Vec<_>, _>>()?;
+    let result = json!({ "keys": keys.iter().map(to_json).collect::<Vec<_>>() });
+    if keys.is_empty() {
+        context.console.note(
+            "no_keys",
+            "The token has no keys. Make one: `host-cli keygen NAME`.",
+        );
+        return context.console.print(&result, "");
+    }
+    let mut rows =
+        vec![["NAME", "ALGORITHM", "USE", "TOUCH", "ORIGIN", "FINGERPRINT"].map(Into::into)];
+    rows.extend(keys.iter().map(|key| {
+        [
+            text::escaped(&key.name),
+            key.public_key.algorithm().to_string(),
+            usage(key).into(),
+            if key.policy.no_touch { "no" } else { "yes" }.into(),
+            origin(key),
+            key.public_key.fingerprint()[..16].into(),
+        ]
+    }));
+    context.console.print(&result, text::columns(&rows))
+}
+
+#[derive(clap::Args)]
+pub struct Pubkey {
+    /// The key's name on the token
+    name: String,
+    /// Write it to FILE
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl Pubkey {
+    pub fn run(self, context: &Context) -> Result<(), Error> {
+        let output = self
+            .output
+            .map(|path| context.output(&path, Contents::Public))
+            .transpose()?;
+        let key = context.open_token()?.key(&self.name)?;
+        let mut text = key.public_key.to_text();
+        if let Some(output) = output {
+            output.finish(std::mem::take(&mut text).as_bytes())?;
+        }
+        context.console.print(&with_public_key(&key), text)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Delete {
+    /// The key's name on the token
+    name: String,
+    #[command(flatten)]
+    consent: Consent,
+}
+
+impl Delete {
+    pub fn run(self, context: &Context) -> Result<(), Error> {
+        let name = &self.name;
+        let mut token = context.open_token()?;
+        // From the list, so that a key that fails its checks can still be deleted.
+        let key = token.keys()?.into_iter().find(|key| key.name == *name);
+        let algorithm = key
+            .ok_or(token_client::Error::NoSuchKey(name.clone()))?
+            .algorithm;
+        self.consent
+            .ask(&format!("Erase the {algorithm} key \"{name}\" for good?"))?;
+        context.unlock(&mut token)?;
+        token.delete(name)?;
+        context.console.print(
+            &json!({ "deleted": name }),
+            format!("Erased the key \"{name}\"."),
+        )
+    }
+}
+
+fn to_json(key: &Key) -> Value {
+    json!({
+        "name": key.name,
+        "algorithm": key.public_key.algorithm().name(),
+        "use": usage(key),
+        "touch": !key.policy.no_touch,
+        "origin": origin(key),
+        "fingerprint": key.public_key.fingerprint(),
+    })
+}
+
+fn with_public_key(key: &Key) -> Value {
+    let mut value = to_json(key);
+    value["public_key"] = key.public_key.to_text().into();
+    value
+}
+
+/// The command that takes the key.
+fn usage(key: &Key) -> &'static str {
+    match key.public_key.algorithm().purpose() {
+        _ if key.policy.for_restore => "restore",
+        Purpose::Signing => "sign",
+        Purpose::Encapsulation => "decaps",
+        Purpose::FileEncryption => "decrypt",
+    }
+}
+
+fn origin(key: &Key) -> String {
+    key.origin.as_str_name().to_ascii_lowercase()
+}

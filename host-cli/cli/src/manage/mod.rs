@@ -1,0 +1,56 @@
+//! Commands that manage a token and the keys on it.
+
+mod access;
+mod devices;
+mod keys;
+mod trust;
+
+use crate::{context::Context, error::Error};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the tokens that are plugged in
+    List,
+    /// Show a token's state, firmware and fingerprint
+    Info,
+    /// Make a token blink, to tell it from others
+    Identify,
+    /// Let this computer send its PIN to a token that was initialised elsewhere
+    Trust(trust::Trust),
+    /// Set the PIN of a new token, and print its PUK once
+    Init(access::Init),
+    /// Change the PIN, or set a new one with the PUK
+    #[command(subcommand)]
+    Pin(access::Pin),
+    /// Erase every key, the PIN and the PUK
+    Reset(access::Reset),
+    /// Make a key on the token
+    Keygen(keys::Keygen),
+    /// Copy a private key onto the token
+    Import(keys::Import),
+    /// List the keys on the token
+    Keys,
+    /// Print a public key, as PEM or as an age recipient
+    Pubkey(keys::Pubkey),
+    /// Erase a key
+    Delete(keys::Delete),
+}
+
+impl Command {
+    pub fn run(self, context: &Context) -> Result<(), Error> {
+        match self {
+            Self::List => devices::list(context),
+            Self::Info => devices::info(context),
+            Self::Identify => devices::identify(context),
+            Self::Trust(command) => command.run(context),
+            Self::Init(command) => command.run(context),
+            Self::Pin(command) => command.run(context),
+            Self::Reset(command) => command.run(context),
+            Self::Keygen(command) => command.run(context),
+            Self::Import(command) => command.run(context),
+            Self::Keys => keys::list(context),
+            Self::Pubkey(command) => command.run(context),
+            Self::Delete(command) => command.run(context),
+        }
+    }
+}

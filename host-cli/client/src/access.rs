@@ -1,0 +1,171 @@
+//! Who may use the token, and which tokens get a PIN.
+
+use token_keys::{PublicKey, Purpose};
+use token_protocol::messages::{self, ChangePin, Empty, Init, Unblock, request};
+
+use crate::keys::check_text;
+use crate::token::expect_done;
+use crate::{Error, Identity, KnownTokens, Pin, Puk, Refusal, Result, State, Token, Trust};
+
+/// How many tries [`Tries::SpareTheLast`] leaves.
+pub const SPARE_TRIES: u32 = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tries {
+    /// For a secret from a file: a job that retries with a wrong one must not block the token.
+    SpareTheLast,
+    UseAll,
+}
+
+/// What is fixed from `init` until the next reset.
+#[derive(Clone, Debug, Default)]
+pub struct Setup {
+    pub label: String,
+    /// An ML-KEM key. With none, no key can ever leave the token.
+    pub backup_recipient: Option<PublicKey>,
+    /// Accept a board whose flash a debugger can read.
+    pub allow_debug: bool,
+}
+
+impl Token {
+    pub fn trust(&mut self) -> Result<Trust> {
+        let identity = self.identity()?;
+        // No session opens with any token but the expected one.
+        if self.expected.is_some() {
+            return Ok(Trust::Known);
+        }
+        Ok(KnownTokens::load()?.trust(&identity, &self.info().serial))
+    }
+
+    /// Makes this host know the token that has `identity`, which the user has approved.
+    pub fn remember(&self, identity: &Identity) -> Result<()> {
+        if !identity.initialised {
+            return Err(Error::Refused(Refusal::NotInitialised));
+        }
+        KnownTokens::remember(identity, &self.info().serial)
+    }
+
+    /// Fails as `init` would, before anyone has typed a PIN.
+    pub fn check_init(&self, setup: &Setup) -> Result<()> {
+        check_text("a label", &setup.label)?;
+        if let Some(recipient) = &setup.backup_recipient {
+            recipient.algorithm().require(Purpose::Encapsulation)?;
+        }
+        match self.info().state {
+            State::Failed(refusal) => Err(Error::Refused(refusal)),
+            State::Ready => Err(Error::Refused(Refusal::AlreadyInitialised)),
+            _ if !self.info().protection.locked && !setup.allow_debug => {
+                Err(Error::Refused(Refusal::DebugOpen))
+            }
+            State::Uninitialised => Ok(()),
+        }
+    }
+
+    /// Sets the PIN and the PUK, makes this host know the token, and leaves it unlocked.
+    pub fn init(&mut self, pin: &Pin, puk: &Puk, setup: &Setup) -> Result<()> {
+        self.refresh_info()?;
+        self.check_init(setup)?;
+        let identity = self.identity()?;
+        // First, so that the token is known even if its reply is lost.
+        KnownTokens::remember(&identity, &self.info().serial)?;
+        let pin = pin.stretch(&identity);
+        let recipient = setup
+            .backup_recipient
+            .as_ref()
+            .map(|key| key.as_bytes().to_vec());
+        let init = Init {
+            pin: pin.to_vec(),
+            puk: puk.as_bytes().to_vec(),
+            label: setup.label.clone(),
+            backup_recipient: recipient.unwrap_or_default(),
+            allow_debug: setup.allow_debug,
+        };
+        self.present(request::Kind::Init(init), pin)
+    }
+
+    /// Fails as `unlock` would whatever the PIN, before anyone has typed it.
+    pub fn check_unlock(&mut self, tries: Tries) -> Result<Identity> {
+        let identity = self.trusted_identity()?;
+        match self.info().pin_tries {
+            0 => Err(Error::Refused(Refusal::PinBlocked)),
+            left => tries.allow("PIN", left).map(|()| identity),
+        }
+    }
+
+    /// Spends one try at most. The token then stays usable until [`Self::lock`] or the drop: a
+    /// session that times out is opened and unlocked again.
+    pub fn unlock(&mut self, pin: &Pin, tries: Tries) -> Result<()> {
+        let pin = pin.stretch(&self.check_unlock(tries)?);
+        self.present(
+            request::Kind::Unlock(messages::Pin { pin: pin.to_vec() }),
+            pin,
+        )
+    }
+
+    pub fn is_unlocked(&self) -> bool {
+        self.accepted_pin.is_some()
+    }
+
+    pub fn lock(&mut self) -> Result<()> {
+        self.accepted_pin = None;
+        expect_done(self.call_sealed(request::Kind::EndSession(Empty {}))?)
+    }
+
+    pub fn change_pin(&mut self, old: &Pin, new: &Pin, tries: Tries) -> Result<()> {
+        let identity = self.check_unlock(tries)?;
+        let (old, new) = (old.stretch(&identity), new.stretch(&identity));
+        let change = ChangePin {
+            old_pin: old.to_vec(),
+            new_pin: new.to_vec(),
+        };
+        self.present(request::Kind::ChangePin(change), new)
+    }
+
+    /// Fails as `unblock` would whatever the PUK, before anyone has typed it.
+    pub fn check_unblock(&mut self, tries: Tries) -> Result<Identity> {
+        let identity = self.trusted_identity()?;
+        tries.allow("PUK", self.info().puk_tries).map(|()| identity)
+    }
+
+    /// Sets a new PIN. Needs a touch, and the last wrong PUK erases the keys.
+    pub fn unblock(&mut self, puk: &Puk, new: &Pin, tries: Tries) -> Result<()> {
+        let new = new.stretch(&self.check_unblock(tries)?);
+        let unblock = Unblock {
+            puk: puk.as_bytes().to_vec(),
+            new_pin: new.to_vec(),
+        };
+        self.present(request::Kind::Unblock(unblock), new)
+    }
+
+    /// Erases the keys, the PIN and the PUK. Needs a touch, and no PIN. The identity key stays.
+    pub fn reset(&mut self) -> Result<()> {
+        self.accepted_pin = None;
+        expect_done(self.call_sealed(request::Kind::Reset(Empty {}))?)
+    }
+
+    /// Also shows that the session is alive, and brings the counts of tries up to date.
+    fn trusted_identity(&mut self) -> Result<Identity> {
+        match self.refresh_info()?.state {
+            State::Ready => {}
+            State::Uninitialised => return Err(Error::Refused(Refusal::NotInitialised)),
+            State::Failed(refusal) => return Err(Error::Refused(refusal)),
+        }
+        let identity = self.identity()?;
+        match self.trust()? {
+            Trust::Known => Ok(identity),
+            trust => Err(Error::Untrusted {
+                trust,
+                fingerprint: identity.fingerprint(),
+            }),
+        }
+    }
+}
+
+impl Tries {
+    fn allow(self, secret: &'static str, tries_left: u32) -> Result<()> {
+        if self == Self::SpareTheLast && tries_left <= SPARE_TRIES {
+            return Err(Error::LastTries { secret, tries_left });
+        }
+        Ok(())
+    }
+}

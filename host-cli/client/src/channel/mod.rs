@@ -1,0 +1,133 @@
+//! The host's end of the secure channel, as `docs/protocol.md` specifies it. It does no I/O.
+
+mod kmac;
+
+use ctutils::CtEq;
+use token_keys::{Algorithm, PrivateKey, PublicKey};
+use token_protocol::frame::{self, Frame, Kind};
+use token_protocol::labels;
+use token_protocol::messages::{Hello, Welcome};
+use zeroize::Zeroizing;
+
+use self::kmac::{kmac256, kmacxof256};
+use crate::{Error, Identity, Result, sha3_256};
+
+const TAG_BYTES: usize = 32;
+
+/// A fresh ML-KEM key, which opens one session.
+pub struct Handshake(PrivateKey);
+
+impl Handshake {
+    pub fn begin() -> (Self, Hello) {
+        let key = PrivateKey::generate(Algorithm::MlKem768);
+        let hello = Hello {
+            encapsulation_key: key.public_key().as_bytes().to_vec(),
+        };
+        (Self(key), hello)
+    }
+
+    /// Shows that the other end holds the identity returned. Trusting it is for the caller.
+    pub fn finish(self, welcome: &Welcome) -> Result<(Channel, Identity)> {
+        let malformed = || Error::BadReply("to the handshake is malformed");
+        let identity = Identity {
+            key: PublicKey::new(Algorithm::MlDsa65, &welcome.identity).map_err(|_| malformed())?,
+            salt: welcome.salt[..].try_into().map_err(|_| malformed())?,
+            initialised: welcome.initialised,
+        };
+        let secret = self
+            .0
+            .decapsulate(&welcome.ciphertext)
+            .map_err(|_| malformed())?;
+        let transcript = sha3_256(&[
+            self.0.public_key().as_bytes(),
+            &welcome.ciphertext,
+            &welcome.identity,
+            &welcome.salt,
+            &[welcome.initialised.into()],
+        ]);
+        let mu = identity.key.mu(labels::HANDSHAKE, &transcript)?;
+        if !identity.key.verify(&mu, &welcome.signature) {
+            return Err(Error::Mismatch(
+                "its signature on the handshake is not valid".into(),
+            ));
+        }
+        let channel = Channel {
+            requests: Direction::new(&secret, &transcript, labels::REQUESTS),
+            replies: Direction::new(&secret, &transcript, labels::REPLIES),
+        };
+        Ok((channel, identity))
+    }
+}
+
+pub struct Channel {
+    requests: Direction,
+    replies: Direction,
+}
+
+impl Channel {
+    /// Seals the next request.
+    pub fn seal(&mut self, number: u32, request: &[u8]) -> Frame {
+        let kind = Kind::SealedRequest;
+        let mut body = self.requests.apply_key_stream(request);
+        body.extend(self.requests.tag(kind, number, &body));
+        self.requests.count += 1;
+        Frame { kind, number, body }
+    }
+
+    /// Opens the next reply, unless it was altered, replayed or reordered.
+    pub fn open(&mut self, reply: &Frame) -> Result<Zeroizing<Vec<u8>>> {
+        let forged = || Error::BadReply("was altered on its way");
+        let (ciphertext, tag) = reply
+            .body
+            .split_last_chunk::<TAG_BYTES>()
+            .ok_or_else(forged)?;
+        if !self
+            .replies
+            .tag(reply.kind, reply.number, ciphertext)
+            .ct_eq(tag)
+            .to_bool()
+        {
+            return Err(forged());
+        }
+        let message = Zeroizing::new(self.replies.apply_key_stream(ciphertext));
+        self.replies.count += 1;
+        Ok(message)
+    }
+}
+
+struct Direction {
+    /// The cipher's key, then the tag's. Boxed, so that moving a channel leaves no copy.
+    keys: Box<Zeroizing<[[u8; 32]; 2]>>,
+    count: u64,
+}
+
+impl Direction {
+    fn new(secret: &[u8; 32], transcript: &[u8], purpose: &[u8]) -> Self {
+        let mut keys = Box::new(Zeroizing::new([[0; 32]; 2]));
+        kmac256(secret, &[transcript], purpose, keys.as_flattened_mut());
+        Self { keys, count: 0 }
+    }
+
+    fn nonce(&self) -> [u8; 16] {
+        u128::from(self.count).to_le_bytes()
+    }
+
+    fn apply_key_stream(&self, input: &[u8]) -> Vec<u8> {
+        let mut output = vec![0; input.len()];
+        kmacxof256(&self.keys[0], &[&self.nonce()], labels::CIPHER, &mut output);
+        output
+            .iter_mut()
+            .zip(input)
+            .for_each(|(stream, byte)| *stream ^= byte);
+        output
+    }
+
+    fn tag(&self, kind: Kind, number: u32, ciphertext: &[u8]) -> [u8; TAG_BYTES] {
+        let header = frame::header(kind, number);
+        let length = (ciphertext.len() as u32).to_le_bytes();
+        let mut tag = [0; TAG_BYTES];
+        let parts = [&self.nonce()[..], &header, ciphertext, &length];
+        kmac256(&self.keys[1], &parts, labels::TAG, &mut tag);
+        tag
+    }
+}

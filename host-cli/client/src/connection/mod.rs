@@ -1,0 +1,107 @@
+//! From a device's name to an open port, waiting for it if need be.
+
+mod device;
+mod discovery;
+mod port;
+mod simulator;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+pub use device::Device;
+pub use discovery::{Attached, attached};
+use serialport::SerialPort;
+use simulator::Simulator;
+
+use crate::{Error, Event, Fingerprint, Observer, Result};
+
+const RETRY: Duration = Duration::from_millis(100);
+
+/// Which token to open, and how.
+#[derive(Clone)]
+pub struct Options {
+    /// By default, the only token that is plugged in. Never the simulator.
+    pub device: Option<Device>,
+    /// An ELF file for the simulator to run, in place of the image that we carry.
+    pub image: Option<PathBuf>,
+    /// How long to wait for a token that is busy or absent. By default, a busy one is waited for
+    /// without limit, and an absent one not at all.
+    pub wait: Option<Duration>,
+    /// Trusts the token with this fingerprint and refuses every other, whatever the host knows.
+    pub fingerprint: Option<Fingerprint>,
+    pub observer: Arc<dyn Observer>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            device: None,
+            image: None,
+            wait: None,
+            fingerprint: None,
+            observer: Arc::new(()),
+        }
+    }
+}
+
+pub struct Connection {
+    pub port: Box<dyn SerialPort>,
+    pub simulated: bool,
+    /// The one that we started, if any.
+    pub simulator: Option<Simulator>,
+}
+
+impl Connection {
+    pub fn open(options: &Options) -> Result<Self> {
+        let start = Instant::now();
+        let mut announced = None;
+        loop {
+            let error = match Self::try_open(options) {
+                Ok(connection) => return Ok(connection),
+                Err(error) => error,
+            };
+            let (event, default_limit) = match error {
+                Error::Busy => (Event::WaitingForTurn, Duration::MAX),
+                Error::NoToken | Error::NotFound(_) => (Event::WaitingForToken, Duration::ZERO),
+                _ => return Err(error),
+            };
+            if start.elapsed() >= options.wait.unwrap_or(default_limit) {
+                return Err(error);
+            }
+            if announced.replace(event) != Some(event) {
+                options.observer.notify(event);
+            }
+            if options.observer.cancelled() {
+                return Err(Error::Cancelled);
+            }
+            thread::sleep(RETRY);
+        }
+    }
+
+    fn try_open(options: &Options) -> Result<Self> {
+        let (simulator, name) = match &options.device {
+            None => (None, discovery::choose(attached(), None)?),
+            Some(Device::Serial(serial)) => (None, discovery::choose(attached(), Some(serial))?),
+            Some(Device::Port(name)) => (None, name.clone()),
+            Some(Device::Simulator { board, flash }) => {
+                let started = Simulator::start(*board, flash.as_deref(), options.image.as_deref())?;
+                (Some(started.0), started.1)
+            }
+        };
+        let simulated = simulator.is_some() || !discovery::is_hardware(&name);
+        Ok(Self {
+            port: port::open(&name)?,
+            simulated,
+            simulator,
+        })
+    }
+
+    /// The error for a port that has stopped working.
+    pub fn lost(&mut self) -> Error {
+        self.simulator
+            .as_mut()
+            .map_or(Error::Disconnected, Simulator::stop)
+    }
+}

@@ -1,0 +1,132 @@
+//! Runs `token-sim` for as long as a simulated token is open.
+
+use std::env;
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use tempfile::NamedTempFile;
+
+use crate::{Board, Error, Result, state};
+
+const EXIT_FLASH_IN_USE: i32 = 4;
+
+/// `token-sim` exits when its standard input closes, so it never outlives this process.
+pub struct Simulator(Child);
+
+impl Simulator {
+    /// Returns once the token has enumerated, with the path of its port.
+    pub fn start(
+        board: Board,
+        flash: Option<&Path>,
+        image: Option<&Path>,
+    ) -> Result<(Self, String)> {
+        let flash = match flash {
+            Some(flash) => flash.to_owned(),
+            None => state::create_folder()?.join(format!("{board}.flash")),
+        };
+        let carried;
+        let image = match image {
+            Some(image) => image,
+            None => {
+                carried = carried_image(board).map_err(Error::file(env::temp_dir()))?;
+                carried.path()
+            }
+        };
+        let mut command = Command::new(program());
+        // `./` keeps a name with a leading dash from reading as an option.
+        command.args(["token", "--board", board.name()]);
+        command.arg("--image").arg(Path::new(".").join(image));
+        command.arg("--flash").arg(Path::new(".").join(flash));
+        command.args(extra_arguments()?);
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        // Ctrl-C is for us alone, so that we can still cancel and lock.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let child = command.spawn().map_err(|cause| {
+            Error::Simulator(format!(
+                "cannot start token-sim, from beside us or PATH: {cause}"
+            ))
+        })?;
+
+        let mut simulator = Self(child);
+        let port = simulator.read_line()?;
+        Ok((simulator, port))
+    }
+
+    /// Sends one control line, and returns the value after `ok`.
+    pub fn control(&mut self, line: &str) -> Result<String> {
+        if self
+            .0
+            .stdin
+            .as_mut()
+            .is_none_or(|stdin| writeln!(stdin, "{line}").is_err())
+        {
+            return Err(self.stop());
+        }
+        let answer = self.read_line()?;
+        match answer.strip_prefix("ok") {
+            Some(value) => Ok(value.trim().into()),
+            None => Err(Error::Simulator(answer)),
+        }
+    }
+
+    /// It prints one line and then waits to be asked, so a buffer never takes more than that.
+    fn read_line(&mut self) -> Result<String> {
+        let stdout = self.0.stdout.as_mut().expect("it is piped");
+        BufReader::new(stdout)
+            .lines()
+            .next()
+            .and_then(Result::ok)
+            .ok_or_else(|| self.stop())
+    }
+
+    /// Ends the simulator, and tells why its port went away.
+    pub fn stop(&mut self) -> Error {
+        drop(self.0.stdin.take());
+        let complaint = self
+            .0
+            .stderr
+            .take()
+            .and_then(|stderr| io::read_to_string(stderr).ok());
+        let complaint = complaint.unwrap_or_default();
+        match self.0.wait().ok().and_then(|status| status.code()) {
+            Some(0) | None => Error::Disconnected,
+            Some(EXIT_FLASH_IN_USE) => Error::Busy,
+            Some(_) => Error::Simulator(complaint.trim().trim_start_matches("token-sim: ").into()),
+        }
+    }
+}
+
+impl Drop for Simulator {
+    /// Waits, so that the next command finds the flash file free.
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+fn program() -> PathBuf {
+    let name = format!("token-sim{}", env::consts::EXE_SUFFIX);
+    let beside_us = env::current_exe().map(|us| us.with_file_name(&name));
+    beside_us
+        .ok()
+        .filter(|path| path.is_file())
+        .unwrap_or(name.into())
+}
+
+fn carried_image(board: Board) -> io::Result<NamedTempFile> {
+    let mut file = NamedTempFile::new()?;
+    file.write_all(&std::fs::read(format!(
+        "{}/{board}/token.elf",
+        env!("FIRMWARE_BUILD_DIR")
+    ))?)?;
+    Ok(file)
+}
+
+fn extra_arguments() -> Result<Vec<String>> {
+    shlex::split(&env::var("HOST_CLI_SIM_ARGS").unwrap_or_default())
+        .ok_or_else(|| Error::Input("HOST_CLI_SIM_ARGS has an unclosed quote".into()))
+}

@@ -1,0 +1,66 @@
+//! What a token says of itself.
+
+use token_protocol::messages::{self, Firmware, Protection, info};
+
+use crate::{Board, Error, Refusal, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Uninitialised,
+    Ready,
+    /// The token refuses to work.
+    Failed(Refusal),
+}
+
+/// `token.proto` describes the fields.
+#[derive(Clone, Debug)]
+pub struct Info {
+    /// `None` for a board that we have no image for, such as the native build.
+    pub board: Option<Board>,
+    /// The port is no hardware, so cycle counts come from a model.
+    pub simulated: bool,
+    pub serial: String,
+    pub firmware: Firmware,
+    pub protection: Protection,
+    pub state: State,
+    pub label: String,
+    pub pin_tries: u32,
+    pub puk_tries: u32,
+    pub key_count: u32,
+    pub backup_recipient_hash: Vec<u8>,
+    pub update_mode: bool,
+    pub clock_hz: u32,
+    pub wait_states: u32,
+}
+
+impl Info {
+    pub(crate) fn new(info: messages::Info, simulated: bool) -> Result<Self> {
+        let state = match info.state() {
+            info::State::Uninitialised => State::Uninitialised,
+            info::State::Ready => State::Ready,
+            info::State::Failed | info::State::Unspecified => State::Failed(info.failure()),
+        };
+        // The serial number goes into the host's files, so nothing else may pass for one.
+        let is_hex = info.serial.bytes().all(|byte| byte.is_ascii_hexdigit());
+        if !is_hex || !(1..=64).contains(&info.serial.len()) {
+            return Err(Error::BadReply("has a malformed serial number"));
+        }
+        let firmware = info.firmware.unwrap_or_default();
+        Ok(Self {
+            board: firmware.board.parse().ok(),
+            simulated,
+            serial: info.serial,
+            firmware,
+            protection: info.protection.unwrap_or_default(),
+            state,
+            label: info.label,
+            pin_tries: info.pin_tries,
+            puk_tries: info.puk_tries,
+            key_count: info.key_count,
+            backup_recipient_hash: info.backup_recipient_hash,
+            update_mode: info.update_mode,
+            clock_hz: info.clock_hz,
+            wait_states: info.wait_states,
+        })
+    }
+}

@@ -1,0 +1,149 @@
+//! The tokens to which this host sends a PIN.
+//!
+//! The file `known-tokens` is text: a header with the version, then a line for each token with its
+//! fingerprint, the hash of its identity key, and its serial number.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+use std::{fmt, fs};
+
+use tempfile::NamedTempFile;
+
+use crate::{Error, Fingerprint, Identity, Result, state};
+
+const FILE_NAME: &str = "known-tokens";
+const HEADER: &str = "host-cli known tokens, version 1";
+/// Room for some 100,000 tokens.
+const SIZE_LIMIT: u64 = 16 << 20;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KnownToken {
+    pub fingerprint: Fingerprint,
+    /// The fingerprint of the identity key alone.
+    pub identity: String,
+    pub serial: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trust {
+    Known,
+    Unknown,
+    /// The identity key is known, with another salt.
+    Reinitialised,
+    /// The serial number is known, with another identity key.
+    Replaced,
+}
+
+impl fmt::Display for Trust {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Known => "this computer knows the token",
+            Self::Unknown => "this computer does not know the token",
+            Self::Reinitialised => "the token was reset and initialised elsewhere",
+            Self::Replaced => "the token has a known serial number but another identity",
+        })
+    }
+}
+
+pub struct KnownTokens(pub Vec<KnownToken>);
+
+impl KnownTokens {
+    pub fn load() -> Result<Self> {
+        let path = state::folder()?.join(FILE_NAME);
+        match Self::read(&path) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Self(Vec::new())),
+            result => result.map_err(Error::file(path)),
+        }
+    }
+
+    pub(crate) fn trust(&self, identity: &Identity, serial: &str) -> Trust {
+        let (fingerprint, key) = (identity.fingerprint(), identity.key.fingerprint());
+        if self.0.iter().any(|known| known.fingerprint == fingerprint) {
+            Trust::Known
+        } else if self.0.iter().any(|known| known.identity == key) {
+            Trust::Reinitialised
+        } else if self.0.iter().any(|known| known.serial == serial) {
+            Trust::Replaced
+        } else {
+            Trust::Unknown
+        }
+    }
+
+    /// Replaces what was known of the same identity key.
+    pub(crate) fn remember(identity: &Identity, serial: &str) -> Result<()> {
+        let token = KnownToken {
+            fingerprint: identity.fingerprint(),
+            identity: identity.key.fingerprint(),
+            serial: serial.into(),
+        };
+        Self::change(|tokens| {
+            tokens.retain(|known| known.identity != token.identity);
+            tokens.push(token);
+        })
+    }
+
+    /// Returns the tokens that matched, and are now forgotten.
+    pub fn forget(matches: impl Fn(&KnownToken) -> bool) -> Result<Vec<KnownToken>> {
+        Self::change(|tokens| tokens.extract_if(.., |known| matches(known)).collect())
+    }
+
+    /// Other processes wait their turn, and readers see the old file or the new one.
+    fn change<T>(edit: impl FnOnce(&mut Vec<KnownToken>) -> T) -> Result<T> {
+        let folder = state::create_folder()?;
+        let path = folder.join(FILE_NAME);
+        let lock = File::create(path.with_extension("lock")).map_err(Error::file(&path))?;
+        lock.lock().map_err(Error::file(&path))?;
+        let mut tokens = Self::load()?;
+        let result = edit(&mut tokens.0);
+        tokens.write(&folder, &path).map_err(Error::file(&path))?;
+        Ok(result)
+    }
+
+    fn read(path: &Path) -> io::Result<Self> {
+        if fs::metadata(path)?.len() > SIZE_LIMIT {
+            return Err(io::Error::other("it is larger than 16 MiB"));
+        }
+        let text = token_keys::text::decode(&fs::read(path)?);
+        let mut lines = text
+            .lines()
+            .map(str::trim)
+            .zip(1..)
+            .filter(|(line, _)| !line.is_empty());
+        if lines.next().is_some_and(|(header, _)| header != HEADER) {
+            return Err(io::Error::other("it is damaged, or from a newer host-cli"));
+        }
+        let token = |(line, number)| {
+            parse_line(line).ok_or_else(|| io::Error::other(format!("line {number} is damaged")))
+        };
+        lines.map(token).collect::<io::Result<_>>().map(Self)
+    }
+
+    fn write(&self, folder: &Path, path: &Path) -> io::Result<()> {
+        let mut text = format!("{HEADER}\n");
+        for KnownToken {
+            fingerprint,
+            identity,
+            serial,
+        } in &self.0
+        {
+            text += &format!("{fingerprint} {identity} {serial}\n");
+        }
+        let mut file = NamedTempFile::new_in(folder)?;
+        file.write_all(text.as_bytes())?;
+        file.as_file().sync_all()?;
+        file.persist(path)?;
+        Ok(())
+    }
+}
+
+fn parse_line(line: &str) -> Option<KnownToken> {
+    let [fingerprint, identity, serial] = line.split_whitespace().collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    Some(KnownToken {
+        fingerprint: fingerprint.parse().ok()?,
+        identity: identity.into(),
+        serial: serial.into(),
+    })
+}

@@ -1,0 +1,189 @@
+//! Requests and replies, plain or sealed, and the session that sealing needs.
+
+use std::time::Duration;
+
+use token_protocol::Message;
+use token_protocol::frame::{Frame, Kind};
+use token_protocol::messages::{self, Empty, Reply, Request, reply, request};
+use zeroize::{Zeroize, Zeroizing};
+
+use crate::channel::{Channel, Handshake};
+use crate::connection::Connection;
+use crate::link::{Link, SILENCE_LIMIT};
+use crate::{Error, Identity, Refusal, Result};
+
+/// Our first frames may run into what another program left behind, so they are sent again soon.
+const GREETING_PATIENCE: [Duration; 3] = [
+    Duration::from_millis(500),
+    Duration::from_secs(1),
+    SILENCE_LIMIT,
+];
+const FAREWELL_PATIENCE: Duration = Duration::from_millis(250);
+
+/// Sends each request exactly once. Dropping it locks the token.
+pub struct Session {
+    link: Link,
+    /// `None` unless both sides are known to agree on the counters.
+    channel: Option<Channel>,
+    /// The token may hold a session, even if `channel` is gone.
+    needs_ending: bool,
+}
+
+impl Session {
+    /// Ends whatever an earlier program left the token doing.
+    pub fn greet(link: Link) -> Result<(Self, messages::Info)> {
+        let mut session = Self {
+            link,
+            channel: None,
+            needs_ending: false,
+        };
+        let mut result = Err(Error::NoReply);
+        for patience in GREETING_PATIENCE {
+            result = session.interrupt(patience);
+            if !matches!(result, Err(Error::NoReply | Error::Garbage)) {
+                break;
+            }
+        }
+        Ok((session, expect_reply!(result?, Info)?))
+    }
+
+    pub fn connection(&mut self) -> &mut Connection {
+        &mut self.link.connection
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.channel.is_some()
+    }
+
+    /// Opens a new session, in which the token is locked.
+    pub fn open(&mut self) -> Result<Identity> {
+        let (handshake, hello) = Handshake::begin();
+        let welcome = expect_reply!(self.plain(request::Kind::Hello(hello))?, Welcome)?;
+        let (channel, identity) = handshake.finish(&welcome)?;
+        self.channel = Some(channel);
+        self.needs_ending = true;
+        Ok(identity)
+    }
+
+    /// Forgets the keys of a session that the token has ended, or that we must not use.
+    pub fn close(&mut self) {
+        self.channel = None;
+    }
+
+    /// Ends any session.
+    pub fn plain(&mut self, request: request::Kind) -> Result<reply::Kind> {
+        self.plain_within(request, SILENCE_LIMIT)
+    }
+
+    pub fn sealed(&mut self, request: request::Kind) -> Result<reply::Kind> {
+        let action = action(&request);
+        let is_sign = matches!(request, request::Kind::Sign(_));
+        let ends_session = matches!(
+            request,
+            request::Kind::EndSession(_) | request::Kind::Reset(_) | request::Kind::Diagnostic(_)
+        );
+        let request = encode(request);
+        let mut channel = self
+            .channel
+            .take()
+            .ok_or(Error::Refused(Refusal::NoSession))?;
+        let number = self.link.next_number();
+        self.link.send(&channel.seal(number, &request))?;
+        let frame = self.link.receive(SILENCE_LIMIT, &action)?;
+        let reply = match frame.kind {
+            Kind::SealedReply => decode(&channel.open(&frame)?),
+            _ => match decode(&frame.body) {
+                Ok(signature @ reply::Kind::Signature(_)) if is_sign => Ok(signature),
+                Err(ended @ Error::Refused(Refusal::NoSession)) => return Err(ended),
+                _ => return Err(Error::BadReply("is not sealed")),
+            },
+        };
+        self.channel = (!ends_session).then_some(channel);
+        reply
+    }
+
+    fn plain_within(&mut self, request: request::Kind, patience: Duration) -> Result<reply::Kind> {
+        self.close();
+        let number = self.link.next_number();
+        self.link.send(&Frame {
+            kind: Kind::Request,
+            number,
+            body: encode(request).to_vec(),
+        })?;
+        decode(&self.link.receive(patience, "go on")?.body)
+    }
+
+    /// Locks the token from any state, with no need for the channel.
+    fn interrupt(&mut self, patience: Duration) -> Result<reply::Kind> {
+        self.link.cancel()?;
+        self.plain_within(request::Kind::GetInfo(Empty {}), patience)
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        if self.needs_ending {
+            // If this is lost, the token's time-out or the next program locks it.
+            let _ = self.interrupt(FAREWELL_PATIENCE);
+        }
+    }
+}
+
+/// Takes the contents of a reply, if it is of the kind that answers the request.
+macro_rules! expect_reply {
+    ($reply:expr, $kind:ident) => {
+        match $reply {
+            token_protocol::messages::reply::Kind::$kind(contents) => Ok(contents),
+            _ => Err($crate::Error::BadReply("does not answer the request")),
+        }
+    };
+}
+pub(crate) use expect_reply;
+
+fn encode(kind: request::Kind) -> Zeroizing<Vec<u8>> {
+    let request = Request { kind: Some(kind) };
+    let bytes = Zeroizing::new(request.encode_to_vec());
+    request
+        .kind
+        .into_iter()
+        .for_each(|mut kind| wipe(&mut kind));
+    bytes
+}
+
+/// The generated messages do not wipe themselves.
+pub fn wipe(request: &mut request::Kind) {
+    let secrets = match request {
+        request::Kind::Init(init) => vec![&mut init.pin, &mut init.puk],
+        request::Kind::Unlock(unlock) => vec![&mut unlock.pin],
+        request::Kind::ChangePin(change) => vec![&mut change.old_pin, &mut change.new_pin],
+        request::Kind::Unblock(unblock) => vec![&mut unblock.puk, &mut unblock.new_pin],
+        request::Kind::ImportKey(import) => vec![&mut import.private_key],
+        request::Kind::Diagnostic(diagnostic) => vec![&mut diagnostic.randomness],
+        _ => vec![],
+    };
+    secrets.into_iter().for_each(Zeroize::zeroize);
+}
+
+fn decode(bytes: &[u8]) -> Result<reply::Kind> {
+    match Reply::decode(bytes).ok().and_then(|reply| reply.kind) {
+        Some(reply::Kind::Failure(failure)) => Err(failure.into()),
+        Some(reply) => Ok(reply),
+        None => Err(Error::BadReply("is malformed")),
+    }
+}
+
+/// What a touch would allow.
+fn action(request: &request::Kind) -> String {
+    match request {
+        request::Kind::Init(_) => "initialise the token".into(),
+        request::Kind::Unblock(_) => "try the PUK".into(),
+        request::Kind::Reset(_) => "erase every key".into(),
+        request::Kind::DeleteKey(key) => format!("delete \"{}\"", key.name),
+        request::Kind::BeginBatch(batch) => format!("use \"{}\" {} times", batch.name, batch.count),
+        request::Kind::Sign(sign) => format!("sign with \"{}\"", sign.name),
+        request::Kind::Decapsulate(decapsulate) => format!("decrypt with \"{}\"", decapsulate.name),
+        request::Kind::BeginBackup(_) => "back up the keys".into(),
+        request::Kind::BeginRestore(_) => "restore the keys".into(),
+        _ => "go on".into(),
+    }
+}

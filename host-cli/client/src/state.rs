@@ -1,0 +1,34 @@
+//! The folder for what the host remembers: known tokens and simulated flash.
+
+use std::path::PathBuf;
+use std::{env, fs};
+
+use etcetera::BaseStrategy;
+
+use crate::{Error, Result};
+
+/// `HOST_CLI_STATE_DIR`, or `host-cli` in the user's state directory. It may not exist yet.
+pub fn folder() -> Result<PathBuf> {
+    if let Some(folder) = env::var_os("HOST_CLI_STATE_DIR").filter(|folder| !folder.is_empty()) {
+        return Ok(folder.into());
+    }
+    let user = etcetera::choose_base_strategy()
+        .map_err(|_| Error::Input("there is no home folder: set HOST_CLI_STATE_DIR".into()))?;
+    Ok(user
+        .state_dir()
+        .unwrap_or_else(|| user.data_dir())
+        .join("host-cli"))
+}
+
+/// Makes the folder if need be, for this user alone.
+pub fn create_folder() -> Result<PathBuf> {
+    let folder = folder()?;
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder
+        .recursive(true)
+        .create(&folder)
+        .map_err(Error::file(&folder))?;
+    Ok(folder)
+}

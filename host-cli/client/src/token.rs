@@ -1,0 +1,122 @@
+//! An open token, whose session is opened when needed and renewed when it has timed out.
+
+use token_protocol::messages::{self, Empty, reply, request};
+
+use crate::connection::Connection;
+use crate::link::Link;
+use crate::pin::StretchedPin;
+use crate::session::{self, Session, expect_reply};
+use crate::{Error, Fingerprint, Identity, Info, Options, Refusal, Result};
+
+/// One program has a token at a time. Dropping this locks the token, and lets the next one in.
+///
+/// It is `Send`: threads share it behind a mutex. After [`Error::Disconnected`], open it again.
+pub struct Token {
+    pub(crate) session: Session,
+    pub(crate) expected: Option<Fingerprint>,
+    /// From the latest handshake.
+    identity: Option<Identity>,
+    /// The PIN that the token last accepted, which unlocks a renewed session.
+    pub(crate) accepted_pin: Option<StretchedPin>,
+    info: Info,
+}
+
+impl Token {
+    pub fn open(options: &Options) -> Result<Self> {
+        let link = Link::new(Connection::open(options)?, options.observer.clone());
+        let (mut session, info) = Session::greet(link)?;
+        let info = Info::new(info, session.connection().simulated)?;
+        Ok(Self {
+            session,
+            expected: options.fingerprint,
+            identity: None,
+            accepted_pin: None,
+            info,
+        })
+    }
+
+    /// What the token last said of itself. At first, that is not authenticated.
+    pub fn info(&self) -> &Info {
+        &self.info
+    }
+
+    /// Asks again, through the secure channel.
+    pub fn refresh_info(&mut self) -> Result<&Info> {
+        let info = expect_reply!(self.call_sealed(request::Kind::GetInfo(Empty {}))?, Info)?;
+        self.info = Info::new(info, self.info.simulated)?;
+        Ok(&self.info)
+    }
+
+    /// Makes the token blink for five seconds.
+    pub fn identify(&mut self) -> Result<()> {
+        expect_done(self.call(request::Kind::Identify(Empty {}))?)
+    }
+
+    /// Who is at the other end of the secure channel.
+    pub fn identity(&mut self) -> Result<Identity> {
+        match &self.identity {
+            Some(identity) if self.session.is_open() => Ok(identity.clone()),
+            _ => self.open_session(),
+        }
+    }
+
+    /// An unchecked request in the clear, which ends the session. A failure reply is an error.
+    pub(crate) fn call(&mut self, request: request::Kind) -> Result<reply::Kind> {
+        self.session.plain(request)
+    }
+
+    /// An unchecked request through the secure channel. It is sent again only if the token says
+    /// that the session had ended, so that it did nothing.
+    pub(crate) fn call_sealed(&mut self, mut request: request::Kind) -> Result<reply::Kind> {
+        let mut attempt = || {
+            self.identity()
+                .and_then(|_| self.session.sealed(request.clone()))
+        };
+        let result = match attempt() {
+            Err(Error::Refused(Refusal::NoSession)) => attempt(),
+            result => result,
+        };
+        session::wipe(&mut request);
+        result
+    }
+
+    /// Sends a control line to the simulator, if we started one.
+    pub(crate) fn control_simulator(&mut self, line: &str) -> Option<Result<String>> {
+        Some(self.session.connection().simulator.as_mut()?.control(line))
+    }
+
+    fn open_session(&mut self) -> Result<Identity> {
+        let identity = self.session.open()?;
+        let found = identity.fingerprint();
+        if let Some(expected) = self.expected.filter(|&expected| expected != found) {
+            self.session.close();
+            return Err(Error::OtherToken { expected, found });
+        }
+        let previous = self.identity.replace(identity.clone());
+        // Taken first, so that a PIN that is no longer right costs one try at most.
+        let pin = self.accepted_pin.take();
+        if let Some(pin) = pin.filter(|_| previous.is_some_and(|it| it.fingerprint() == found)) {
+            self.present(
+                request::Kind::Unlock(messages::Pin { pin: pin.to_vec() }),
+                pin,
+            )?;
+        }
+        Ok(identity)
+    }
+
+    /// Sends a request that unlocks the token with `pin`. It may spend a try, so it is never
+    /// repeated.
+    pub(crate) fn present(&mut self, request: request::Kind, pin: StretchedPin) -> Result<()> {
+        self.accepted_pin = None;
+        expect_done(self.session.sealed(request)?)?;
+        self.accepted_pin = Some(pin);
+        if let Some(identity) = &mut self.identity {
+            identity.initialised = true;
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn expect_done(reply: reply::Kind) -> Result<()> {
+    expect_reply!(reply, Done).map(drop)
+}

@@ -1,0 +1,139 @@
+//! A token that keeps running between commands, and takes control lines.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use tempfile::TempDir;
+use token_client::{Device, Options, Token};
+
+use crate::{Board, Sandbox, built, program};
+
+pub struct Simulator {
+    child: Child,
+    answers: BufReader<ChildStdout>,
+    folder: TempDir,
+}
+
+impl Simulator {
+    /// `token-sim` with the board's image, as it is after flashing.
+    pub fn start(board: Board) -> Self {
+        Self::start_with(board, &[])
+    }
+
+    pub fn start_with(board: Board, arguments: &[&str]) -> Self {
+        let mut command = Command::new(program("token-sim"));
+        command
+            .args(["token", "--board", board.name()])
+            .args(arguments);
+        command
+            .arg("--image")
+            .arg(built(format!("{board}/token.elf")));
+        Self::spawn(command)
+    }
+
+    /// The firmware built for this machine, under sanitizers.
+    pub fn native() -> Self {
+        Self::spawn(Command::new(built("native/token")))
+    }
+
+    fn spawn(mut command: Command) -> Self {
+        let folder = TempDir::new().unwrap();
+        command.arg("--flash").arg(folder.path().join("flash"));
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let answers = BufReader::new(child.stdout.take().unwrap());
+        let mut simulator = Self {
+            child,
+            answers,
+            folder,
+        };
+        let port = simulator.read_line();
+        simulator.point_at(&port);
+        simulator
+    }
+
+    /// A link to the port that stays the same when the token is plugged in again, as udev's does.
+    pub fn port(&self) -> PathBuf {
+        self.folder.path().join("port")
+    }
+
+    pub fn flash_file(&self) -> PathBuf {
+        self.folder.path().join("flash")
+    }
+
+    /// A new computer with this token plugged in.
+    pub fn sandbox(&self) -> Sandbox {
+        Sandbox::with_device(self.port())
+    }
+
+    /// Opens the token with the client library. It trusts the token, if that is initialised, and
+    /// so keeps out of the user's own state folder.
+    pub fn open(&self) -> Token {
+        let device = Some(Device::Port(self.port().display().to_string()));
+        let options = Options {
+            device,
+            ..Options::default()
+        };
+        let identity = Token::open(&options).unwrap().identity().unwrap();
+        let fingerprint = identity.initialised.then(|| identity.fingerprint());
+        Token::open(&Options {
+            fingerprint,
+            ..options
+        })
+        .unwrap()
+    }
+
+    /// Sends a line of `docs/simulator.md`, and returns the value after `ok`.
+    #[track_caller]
+    pub fn control(&mut self, line: &str) -> String {
+        writeln!(self.child.stdin.as_mut().unwrap(), "{line}").unwrap();
+        let answer = self.read_line();
+        let Some(value) = answer.strip_prefix("ok") else {
+            panic!("{line}: {answer:?}")
+        };
+        let value = value.trim();
+        if value.starts_with("/dev/") {
+            self.point_at(value);
+        }
+        value.into()
+    }
+
+    /// For `dump-flash` and `dump-ram`.
+    pub fn dump(&mut self, what: &str) -> Vec<u8> {
+        let path = self.folder.path().join("dump");
+        self.control(&format!("dump-{what} {}", path.display()));
+        std::fs::read(path).unwrap()
+    }
+
+    fn read_line(&mut self) -> String {
+        let mut line = String::new();
+        self.answers.read_line(&mut line).unwrap();
+        assert!(
+            !line.is_empty(),
+            "the token has stopped: {:?}",
+            self.child.wait()
+        );
+        line.trim_end().into()
+    }
+
+    fn point_at(&self, port: impl AsRef<Path>) {
+        let new = self.port().with_extension("new");
+        std::os::unix::fs::symlink(port, &new).unwrap();
+        std::fs::rename(new, self.port()).unwrap();
+    }
+}
+
+impl Drop for Simulator {
+    /// A fault that a model or a sanitizer found fails the test.
+    fn drop(&mut self) {
+        let status = self.child.wait().unwrap();
+        assert!(
+            status.success() || std::thread::panicking(),
+            "the token ended with {status}"
+        );
+    }
+}
