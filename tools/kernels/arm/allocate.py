@@ -20,8 +20,8 @@ def _lives(blocks: list[Block]) -> dict[Value, int]:
     return lives
 
 
-def allocate(blocks: list[Block]) -> dict[Value, int]:
-    """Never fails for want of a register if each life is one stretch of the listing, and fits."""
+def allocate(blocks: list[Block]) -> dict[Value, int] | None:
+    """Succeeds if the values fit at every moment, and each life is one stretch of the listing."""
     lives = _lives(blocks)
     busy: dict[Bank, dict[int, int]] = {bank: {} for bank in Bank}
     places: dict[Value, int] = {}
@@ -32,10 +32,7 @@ def allocate(blocks: list[Block]) -> dict[Value, int]:
             choices = (value.arrives_in,)
         place = next((choice for choice in choices if not taken.get(choice, 0) & life), None)
         if place is None:
-            raise ValueError(
-                f"out of {value.bank.name} registers: keep fewer values across branches, "
-                "or use slots=Bank.STACK"
-            )
+            return None
         taken[place] = taken.get(place, 0) | life
         places[value] = place
     return places

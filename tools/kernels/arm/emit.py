@@ -11,6 +11,7 @@ from kernels.arm.schedule import pair_memory_accesses, shorten_lives
 from kernels.arm.spill import spill
 
 LINK_REGISTER = 14
+FEWEST_REGISTERS = 6
 FIRST_SAVED_FPU_REGISTER = 16
 IT_BLOCK_LENGTH = 4
 _CONDITION_PAIRS = ("eq ne", "hs lo", "cs cc", "mi pl", "vs vc", "hi ls", "ge lt", "gt le")
@@ -37,12 +38,16 @@ def _compile(kernel: Kernel) -> dict[Value, int]:
     if blocks[0].live_in:
         raise ValueError(f"{kernel.name} may read a value before it is written")
     movable = [block for block in blocks if not block.ordered]
-    for block in movable:
-        shorten_lives(block)
-    spill(blocks, len(CORE_REGISTERS), kernel.slots)
-    for block in movable:
-        pair_memory_accesses(block, kernel.core, len(CORE_REGISTERS))
-    return allocate(blocks)
+    # Lives with gaps may fit at every moment and still leave no one register for some value.
+    for registers in range(len(CORE_REGISTERS), FEWEST_REGISTERS - 1, -1):
+        for block in movable:
+            shorten_lives(block)
+        spill(blocks, registers, kernel.slots)
+        for block in movable:
+            pair_memory_accesses(block, kernel.core, registers)
+        if (places := allocate(blocks)) is not None:
+            return places
+    raise ValueError(f"{kernel.name} does not fit in the registers: try slots=Bank.STACK")
 
 
 class _Listing:

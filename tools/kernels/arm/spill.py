@@ -55,20 +55,25 @@ def _split(block: Block, value: Value, index: int, bank: Bank) -> None:
         instruction.rename(value, rest)
     if not must_return:
         return
-    if _can_repeat(origin, body[written:needed]):
+    if not origin.reads and origin.mnemonic in ("mov", "mvn", "movw"):
         body.insert(needed, replace(origin, writes=(rest,)))
+    elif slot := _slot_holding(value, body[written:needed]):
+        body.insert(needed, transfer(rest, slot))
     else:
         slot = Value(bank)
         body.insert(needed, transfer(rest, slot))
         body.insert(written + 1, transfer(slot, value))
 
 
-def _can_repeat(origin: Instruction, since: list[Instruction]) -> bool:
-    """Whether it sets a small constant, or reads a slot that has not changed since."""
-    if not origin.reads:
-        return origin.mnemonic in ("mov", "mvn", "movw")
-    source = origin.reads[0]
-    return source.bank is not Bank.CORE and not any(source in later.writes for later in since)
+def _slot_holding(value: Value, since_written: list[Instruction]) -> Value | None:
+    """A slot that the value came from or went to, and that has not changed since."""
+    slot = None
+    for instruction in since_written:
+        if slot in instruction.writes:
+            slot = None
+        if value in instruction.values and not instruction.condition:
+            slot = next((v for v in instruction.values if v.bank is not Bank.CORE), slot)
+    return slot
 
 
 def _victim(blocks: list[Block], block: Block, index: int, candidates: list[Value]) -> Value:

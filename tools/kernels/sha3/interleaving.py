@@ -18,9 +18,17 @@ SHAKE256_LANES = 17
 _LOW_FIELDS = {1: 0x55555555, 2: 0x33333333, 4: 0x0F0F0F0F, 8: 0x00FF00FF}
 
 
+def read_run(k: Kernel, pointer: Value, count: int, size: int) -> list[Value]:
+    """Loads bytes or words. Only the first load updates the pointer, and the rest look back."""
+    load, length = k.ldrb if size == 1 else k.ldr, count * size
+    first = load(pointer, advance=length)
+    return [first, *(load(pointer, offset) for offset in range(size - length, 0, size))]
+
+
 def read_lanes(k: Kernel, pointer: Value, count: int) -> list[Pair]:
     """Loads pairs of words, and advances the pointer past them."""
-    return [(k.ldr(pointer, advance=4), k.ldr(pointer, advance=4)) for _ in range(count)]
+    words = read_run(k, pointer, 2 * count, 4)
+    return list(zip(words[::2], words[1::2], strict=True))
 
 
 def transpose_halves(k: Kernel, pair: Pair) -> Pair:

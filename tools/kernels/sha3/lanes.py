@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from kernels.arm import Kernel, Value, assembly
 from kernels.core import Core
-from kernels.sha3.interleaving import LANE_BYTES, Pair, gather, interleave, read_lanes
+from kernels.sha3.interleaving import LANE_BYTES, Pair, gather, interleave, read_lanes, read_run
 
 STATE_BYTES = 200
 SHORTEST_SEED_BYTES = 32
@@ -39,13 +39,15 @@ def _each_lane(k: Kernel, bytes_: Value, count: Value, body: Body) -> None:
 def _read(k: Kernel, source: Value, count: int, aligned: bool) -> list[Pair]:
     if aligned:
         return read_lanes(k, source, count)
-    words = []
-    for _ in range(2 * count):
-        word = k.ldrb(source, advance=1)
+    data = read_run(k, source, count * LANE_BYTES, 1)
+
+    def word(start: int) -> Value:
+        value = data[start]
         for i in (1, 2, 3):
-            word = k.orr(word, k.ldrb(source, advance=1).lsl(8 * i))
-        words.append(word)
-    return list(zip(words[::2], words[1::2], strict=True))
+            value = k.orr(value, data[start + i].lsl(8 * i))
+        return value
+
+    return [(word(start), word(start + 4)) for start in range(0, len(data), LANE_BYTES)]
 
 
 def _write(k: Kernel, target: Value, words: Pair, aligned: bool) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from kernels.arm import Bank, Kernel, Value, assembly, is_immediate
 from kernels.core import Core
 from kernels.sha3.constants import ROUND_CONSTANTS, ROUNDS
-from kernels.sha3.words import COLUMNS, Term, Word, operands, plan_rotations
+from kernels.sha3.words import Term, Word, operands, plan_rotations
 
 LAST = ROUNDS - 1
 SCHEDULE = Path(__file__).with_name("round.schedule")
@@ -60,6 +60,9 @@ class _Permutation:
         word = term.word
         if word.letter == "O" and word.round < 0:
             return self.k.ldr(self.lanes, _offset(word)), term.rotation
+        if word.letter == "P" and word not in self.held:  # of the input, which no round has summed
+            for addend in operands(word):
+                self.add_to_parity(addend.word)
         value, rotation = self.held[word]
         return value, (rotation + term.rotation) % 32
 
@@ -108,10 +111,7 @@ class _Permutation:
 
     def build(self) -> Kernel:
         k = self.k
-        for x, half in COLUMNS:
-            for term in operands(Word("P", -1, x, 0, half)):
-                self.add_to_parity(term.word)
-        self.run([step for step in _period(0) if step[1].round == 0 and _is_needed(step)])
+        self.run([step for step in _period(0) if step[1].round == 0])
         pointer = k.save(self.lanes)
 
         k.place(k.label(), ordered=True)
