@@ -1,6 +1,6 @@
 //! Why an input was refused.
 
-use crate::{Algorithm, MAX_CONTEXT_SIZE, MAX_FILE_SIZE, Purpose};
+use crate::{Algorithm, MAX_CONTEXT_SIZE, MAX_FILE_SIZE, Purpose, Rejection};
 
 /// An input that cannot be used. The message names the cause, and [`Error::hint`] the remedy.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -42,6 +42,15 @@ pub enum Error {
     Malformed { what: &'static str, cause: String },
     #[error("the file is larger than the limit of {} KiB", MAX_FILE_SIZE / 1024)]
     FileTooLarge,
+    /// A name, a date or another part of a new certificate or signature.
+    #[error("{0}")]
+    InvalidField(String),
+    #[error("the certificate is for another key")]
+    CertificateForOtherKey,
+    #[error(transparent)]
+    UnfitCertificate(Rejection),
+    #[error("cannot encode the result: {0}")]
+    Encoding(#[from] der::Error),
 }
 
 impl Error {
@@ -63,7 +72,13 @@ impl Error {
             }
             Self::HybridInX509 => "use an ml-dsa or ml-kem key",
             Self::WrongContent { .. } | Self::FileTooLarge => "check that this is the right file",
-            Self::UnknownAlgorithm(_) | Self::Round3Name { .. } => return None,
+            Self::CertificateForOtherKey | Self::UnfitCertificate(_) => {
+                "use another certificate, or make one with `cert`"
+            }
+            Self::UnknownAlgorithm(_)
+            | Self::Round3Name { .. }
+            | Self::InvalidField(_)
+            | Self::Encoding(_) => return None,
         })
     }
 

@@ -11,13 +11,17 @@
 //! # Ok::<(), token_keys::Error>(())
 //! ```
 
+pub mod age_file;
 mod algorithm;
+pub mod cms;
 mod error;
 mod formats;
 mod mu;
 mod private_key;
 mod public_key;
 mod reference;
+mod rejection;
+pub mod x509;
 
 pub use algorithm::{Algorithm, Purpose};
 pub use error::Error;
@@ -25,6 +29,7 @@ pub use formats::{MAX_FILE_SIZE, text};
 pub use mu::{MAX_CONTEXT_SIZE, Mu, MuHasher};
 pub use private_key::PrivateKey;
 pub use public_key::{Encapsulation, PublicKey, SharedSecret};
+pub use rejection::Rejection;
 
 /// Fresh bytes from the operating system, which has no way to fail once it has booted.
 fn fill_random(bytes: &mut [u8]) {

@@ -1,0 +1,118 @@
+//! Making signatures.
+
+use cms::cert::{CertificateChoices, IssuerAndSerialNumber};
+use cms::content_info::{CmsVersion, ContentInfo};
+use cms::signed_data::{EncapsulatedContentInfo, SignedData, SignerIdentifier, SignerInfo};
+use der::Encode;
+use der::asn1::{Any, OctetString};
+use der::oid::db::rfc5911::{
+    ID_CONTENT_TYPE, ID_DATA, ID_MESSAGE_DIGEST, ID_SIGNED_DATA, ID_SIGNING_TIME,
+};
+use der::oid::db::rfc5912::ID_SHA_512;
+use spki::AlgorithmIdentifierOwned;
+use x509_cert::attr::Attributes;
+
+use super::attributes::{AlgorithmProtection, ID_ALGORITHM_PROTECTION, attribute};
+use super::{ContentHasher, MAX_CERTIFICATES};
+use crate::x509::{Certificate, Draft, FILE_SIGNING, Time};
+use crate::{Error, PublicKey};
+
+/// SHA-512 suits all three parameter sets, and every verifier of ML-DSA in CMS must have it.
+const DIGEST: AlgorithmIdentifierOwned = AlgorithmIdentifierOwned {
+    oid: ID_SHA_512,
+    parameters: None,
+};
+
+/// A key with its certificate, and the certificates that lead from there towards a CA.
+pub struct Signer {
+    key: PublicKey,
+    identifier: IssuerAndSerialNumber,
+    certificates: Vec<CertificateChoices>,
+}
+
+impl Signer {
+    /// Takes the certificates in any order, and refuses one for `key` that cannot sign files today.
+    pub fn new(key: &PublicKey, certificates: &[Certificate]) -> Result<Self, Error> {
+        let own = certificates.iter().find(|c| c.require_key(key).is_ok());
+        let own = own.ok_or(Error::CertificateForOtherKey)?;
+        own.check_signs(FILE_SIGNING, Time::now())
+            .map_err(Error::UnfitCertificate)?;
+        let mut distinct = Vec::new();
+        for certificate in certificates {
+            let choice = CertificateChoices::Certificate(certificate.parsed.clone());
+            if !distinct.contains(&choice) {
+                distinct.push(choice);
+            }
+        }
+        if distinct.len() > MAX_CERTIFICATES {
+            let message = format!("a signature carries at most {MAX_CERTIFICATES} certificates");
+            return Err(Error::InvalidField(message));
+        }
+        Ok(Self {
+            key: key.clone(),
+            identifier: IssuerAndSerialNumber {
+                issuer: own.fields().issuer().clone(),
+                serial_number: own.fields().serial_number().clone(),
+            },
+            certificates: distinct,
+        })
+    }
+
+    pub fn hasher(&self) -> ContentHasher {
+        ContentHasher::for_algorithm(DIGEST.oid).expect("SHA-512 is supported")
+    }
+
+    /// The signature, in DER, of the content that [`Self::hasher`] reduced to `digest`.
+    pub fn draft(&self, digest: &[u8], time: Option<Time>) -> Result<Draft<Vec<u8>>, Error> {
+        let algorithm = self.key.algorithm().identifier()?;
+        let protection = AlgorithmProtection {
+            digest: DIGEST,
+            signature: algorithm.clone(),
+        };
+        let mut attributes = Attributes::try_from(vec![
+            attribute(ID_CONTENT_TYPE, &ID_DATA)?,
+            attribute(ID_MESSAGE_DIGEST, &OctetString::new(digest)?)?,
+            attribute(ID_ALGORITHM_PROTECTION, &protection)?,
+        ])?;
+        if let Some(time) = time {
+            attributes.insert(attribute(
+                ID_SIGNING_TIME,
+                &x509_cert::time::Time::from(time),
+            )?)?;
+        }
+        let message = attributes.to_der()?;
+        let (identifier, certificates) = (self.identifier.clone(), self.certificates.clone());
+        let assemble = move |signature: &[u8]| {
+            let signer = SignerInfo {
+                version: CmsVersion::V1,
+                sid: SignerIdentifier::IssuerAndSerialNumber(identifier),
+                digest_alg: DIGEST,
+                signed_attrs: Some(attributes),
+                signature_algorithm: algorithm,
+                signature: OctetString::new(signature)?,
+                unsigned_attrs: None,
+            };
+            Ok(encode(signer, certificates)?)
+        };
+        Draft::new(&self.key, &message, Box::new(assemble))
+    }
+}
+
+fn encode(signer: SignerInfo, certificates: Vec<CertificateChoices>) -> der::Result<Vec<u8>> {
+    let signed_data = SignedData {
+        version: CmsVersion::V1,
+        digest_algorithms: vec![DIGEST].try_into()?,
+        encap_content_info: EncapsulatedContentInfo {
+            econtent_type: ID_DATA,
+            econtent: None,
+        },
+        certificates: Some(certificates.try_into()?),
+        crls: None,
+        signer_infos: vec![signer].try_into()?,
+    };
+    let content_info = ContentInfo {
+        content_type: ID_SIGNED_DATA,
+        content: Any::encode_from(&signed_data)?,
+    };
+    content_info.to_der()
+}

@@ -1,0 +1,48 @@
+//! Why a signature does not count.
+
+use crate::Algorithm;
+use crate::x509::{Certificate, Time};
+
+/// A verdict on a signature, where [`Error`](crate::Error) is a complaint about an input.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Rejection {
+    #[error("the signature does not match this file, key and context")]
+    Mismatch,
+    #[error("the signature has {found} bytes, which is not the size of an {algorithm} signature")]
+    WrongSize { algorithm: Algorithm, found: usize },
+    #[error("the file is not the one that was signed")]
+    ContentChanged,
+    #[error("the signed attributes were changed, or signed by another key")]
+    AttributesChanged,
+    #[error("the signature cannot be checked: {0}")]
+    Malformed(String),
+    #[error("the signature does not carry its signer's certificate")]
+    NoCertificate,
+    #[error("the certificate of {subject} expired on {end}")]
+    Expired { subject: String, end: Time },
+    #[error("the certificate of {subject} is not valid until {start}")]
+    NotYetValid { subject: String, start: Time },
+    #[error(
+        "the certificate of {subject} is not from a trusted CA (it names {issuer} as its issuer)"
+    )]
+    Untrusted { subject: String, issuer: String },
+    #[error("{0} is not a CA, so it cannot issue certificates")]
+    NotAuthority(String),
+    #[error("the certificate of {subject} does not allow this: {cause}")]
+    Unusable { subject: String, cause: String },
+    #[error("the chain of certificates is too long or too tangled")]
+    ChainTooLong,
+}
+
+impl Rejection {
+    pub(crate) fn unusable(certificate: &Certificate, cause: impl ToString) -> Self {
+        Self::Unusable {
+            subject: certificate.subject().to_string(),
+            cause: cause.to_string(),
+        }
+    }
+
+    pub(crate) fn malformed(cause: impl ToString) -> Self {
+        Self::Malformed(cause.to_string())
+    }
+}
