@@ -1,0 +1,94 @@
+/*
+ * What a back end supplies. All of it runs in constant time, but for the two checks that say
+ * otherwise. Bounds are on absolute values, and include their ends. Those in mldsa/constants.h
+ * depend on the core:
+ *
+ *   MLDSA_REDUCED_BOUND  just over q/2
+ *   MLDSA_PRODUCT_BOUND  at least that, and under q
+ *   MLDSA_NTT_BOUND      just over q/2 on the Cortex-M3, and about 4q on the Cortex-M4
+ *
+ * Every product carries a factor of 2^-32 mod q, which the inverse transform removes.
+ */
+#ifndef MLDSA_KERNELS_H
+#define MLDSA_KERNELS_H
+
+#include "crypto/mldsa/parameters.h"
+
+enum { MLDSA_RUN = 8 }; /* divides every `count`, which is never 0 */
+
+/* ntt */
+
+/* NTT (Algorithm 41), from MLDSA_NTT_INPUT_BOUND = 2^19 to MLDSA_NTT_BOUND. */
+void mldsa_ntt(mldsa_poly *poly);
+
+/* 2^32 times NTT^-1 (Algorithm 42), from MLDSA_PRODUCT_BOUND to MLDSA_INVERSE_BOUND < 0.6q. */
+void mldsa_inverse_ntt(mldsa_poly *poly);
+
+/* product. Compact operands (compact.h) are within MLDSA_REDUCED_BOUND, and entries in [0, q). */
+
+/* From 8q to MLDSA_REDUCED_BOUND. */
+void mldsa_reduce(mldsa_poly *poly);
+
+/* `b` is within MLDSA_NTT_BOUND, and may be `out`, which is within MLDSA_PRODUCT_BOUND. */
+void mldsa_multiply(mldsa_poly *out, const mldsa_compact_poly *a, const mldsa_poly *b);
+
+/* Adds entries[i] * compact[i], within MLDSA_PRODUCT_BOUND, to sums[i]. */
+void mldsa_accumulate(int32_t *sums, const int32_t *entries, const uint32_t *compact, size_t count);
+
+/* The same into compact sums, which stay reduced. `factors` are within MLDSA_NTT_BOUND. */
+void mldsa_accumulate_compact(uint32_t *sums, const int32_t *entries, const int32_t *factors,
+                              size_t count);
+
+/*
+ * Writes `count` entries, from -MLDSA_REDUCED_BOUND to q - 1, to every `stride`th word of `out`, in
+ * the range that mldsa_multiply_rows needs.
+ */
+void mldsa_place_entries(int32_t *out, size_t stride, const int32_t *entries, size_t count);
+
+/*
+ * Two rows times a vector of 4 to 8 polynomials within MLDSA_NTT_BOUND, to MLDSA_PRODUCT_BOUND.
+ * Coefficient i of row r and column j was placed at rows[2 * (i * columns + j) + r].
+ */
+void mldsa_multiply_rows(mldsa_poly out[2], const int32_t *rows, const mldsa_poly *vector,
+                         size_t columns);
+
+/* rounding. Coefficients of w are within MLDSA_INVERSE_BOUND. */
+
+/* w1Encode (Algorithm 28) of HighBits (Algorithm 37). */
+void mldsa_high_bits(mldsa_set set, uint8_t *packed_w1, const mldsa_poly *w);
+
+/* The same, and replaces w with its parts (Algorithm 36), as (w1 << low_bits) + w0 + gamma2. */
+void mldsa_decompose(mldsa_set set, uint8_t *packed_w1, mldsa_poly *w);
+
+/*
+ * Subtracts c s2 + beta + 1 from the parts of w, where `selector` picks c s2 from the digits of
+ * `products` (secrets.h). False if some |r0| reaches gamma2 - beta: then the time shows roughly
+ * which, and `parts` is left half done.
+ */
+bool mldsa_subtract_from_low(mldsa_set set, int32_t *parts, const int32_t *products,
+                             uint32_t selector, size_t count);
+
+/*
+ * MakeHint (Algorithm 39) from what mldsa_subtract_from_low left, of which only 24 bits need have
+ * been kept, and from c t0. Each word of `hints` takes 32 coefficients, the first in its top bit,
+ * so 32 divides `count`. Returns a secret that is not zero if some |c t0| reaches gamma2.
+ */
+uint32_t mldsa_make_hints(mldsa_set set, uint32_t *hints, const int32_t *parts, const int32_t *ct0,
+                          size_t count);
+
+/* mask */
+
+/* BitUnpack (Algorithm 19) of y. */
+void mldsa_unpack_mask(mldsa_set set, mldsa_poly *y, const uint8_t *packed);
+
+/* The same for the public z. False if some |z| reaches gamma1 - beta. */
+bool mldsa_unpack_response(mldsa_set set, mldsa_poly *z, const uint8_t *packed);
+
+/*
+ * Turns a packed y into a packed z = y + c s1, where `selector` picks c s1 from `products`. False
+ * if some |z| reaches gamma1 - beta: then the time shows roughly which, and `packed` is spoilt.
+ */
+bool mldsa_add_to_mask(mldsa_set set, uint8_t *packed, const mldsa_poly *products,
+                       uint32_t selector);
+
+#endif

@@ -1,0 +1,25 @@
+/* ExpandA (FIPS 204, Algorithm 32): into memory, or straight into a product. */
+#ifndef MLDSA_MATRIX_H
+#define MLDSA_MATRIX_H
+
+#include "crypto/mldsa/parameters.h"
+
+/* The words that a pair of rows takes, with room for `columns` entries in each. */
+static inline size_t mldsa_pair_words(size_t columns)
+{
+    return 2 * columns * MLDSA_N;
+}
+
+/* Writes the l entries of rows `row` and `row` + 1, as mldsa_multiply_rows reads them. */
+void mldsa_expand_pair(const mldsa_parameters *p, int32_t *pair, size_t columns, const uint8_t *rho,
+                       size_t row);
+
+/* Adds one row times `vector` to `sum`, which is within q, and reduces it. */
+void mldsa_add_row_product(const mldsa_parameters *p, mldsa_poly *sum, const uint8_t *rho,
+                           size_t row, const mldsa_compact_poly *vector);
+
+/* Adds one column times `factor` to the k polynomials of `sums`, which stay reduced. */
+void mldsa_add_column_product(const mldsa_parameters *p, mldsa_compact_poly *sums,
+                              const uint8_t *rho, size_t column, const mldsa_poly *factor);
+
+#endif

@@ -1,0 +1,47 @@
+/* The one signing loop, and what a memory strategy gives it. */
+#ifndef MLDSA_SIGN_H
+#define MLDSA_SIGN_H
+
+#include "crypto/mldsa/parameters.h"
+
+enum { MLDSA_SMALL_SPAN = 64 };
+
+typedef struct mldsa_signer mldsa_signer;
+
+typedef struct {
+    /* Computes A y, still transformed, from the packed y that lies where z will go. */
+    void (*multiply_mask)(const mldsa_signer *signer);
+
+    /*
+     * Lends out `count` coefficients of a row of w, in place or copied to `buffer`, and takes them
+     * back. Only their low 24 bits need be kept.
+     */
+    int32_t *(*borrow)(const mldsa_signer *signer, size_t row, size_t start, size_t count,
+                       int32_t *buffer);
+    void (*give_back)(const mldsa_signer *signer, size_t row, size_t start, size_t count,
+                      const int32_t *coefficients);
+    size_t span; /* MLDSA_N if `borrow` needs no buffer, and otherwise MLDSA_SMALL_SPAN */
+
+    /* Samples, transforms and keeps the challenge, from the seed that begins the signature. */
+    void (*prepare_challenge)(const mldsa_signer *signer);
+
+    /* Puts the challenge times one of the key's factors (secrets.h), transformed, in `poly`. */
+    void (*multiply_challenge)(const mldsa_signer *signer, size_t factor);
+} mldsa_strategy;
+
+/* A strategy makes this the first member of its own state. */
+struct mldsa_signer {
+    const mldsa_strategy *strategy;
+    const mldsa_parameters *p;
+    uint8_t *signature;
+    mldsa_poly *poly; /* which multiply_mask may overwrite */
+};
+
+/* The caller wipes its workspace afterwards. */
+mldsa_status mldsa_sign(const mldsa_signer *signer, const uint8_t mask_key[MLDSA_MASK_KEY_BYTES],
+                        mldsa_request *request);
+
+/* Leaves the signature and the request as any failure does, having made no attempt. */
+mldsa_status mldsa_refuse_key(mldsa_set set, uint8_t *signature, mldsa_request *request);
+
+#endif

@@ -1,0 +1,1 @@
+"""The kernels of ML-DSA, declared in crypto/mldsa/kernels.h."""
