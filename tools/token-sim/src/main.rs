@@ -1,1 +1,25 @@
-fn main() {}
+use std::process::ExitCode;
+
+use clap::Parser;
+use token_sim::bare;
+
+/// Runs the token's firmware image on models of its chips
+#[derive(Parser)]
+#[command(version)]
+enum Command {
+    /// Run a bare program, and print a JSON line of cycles for each region that it marks
+    Run(bare::Options),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Run(options) => bare::run(&options),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("token-sim: {error}");
+            ExitCode::from(error.exit_status())
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! A straight run of instructions as Unicorn translates it, with everything that can be known about
+//! it ahead of time. That leaves one call into our code for each block, not for each instruction.
+
+use super::Core;
+use super::timing::Timing;
+use crate::thumb::{self, Extension, Instruction, ItState, Operation, Register, RegisterSet};
+
+pub struct Step {
+    pub instruction: Instruction,
+    pub timing: Timing,
+    /// The timing to assume if Unicorn does not report the instruction: in an IT block, skipped.
+    pub unreported: Timing,
+    /// Cycles from the end of the block's first instruction to the end of this one, if none is
+    /// reported.
+    pub elapsed: u32,
+    /// Its time or its alignment is known only once it runs, so Unicorn must report it.
+    pub watched: bool,
+}
+
+/// A transfer that is aligned if `register`, as the block starts, plus `offset` is.
+pub struct AlignmentCheck {
+    pub register: Register,
+    pub offset: u32,
+    pub instruction: u32,
+}
+
+pub struct Block {
+    pub code: Box<[u8]>,
+    pub steps: Vec<Step>,
+    pub it_after: ItState,
+    pub alignment_checks: Vec<AlignmentCheck>,
+    /// How far below its value at the start the block takes the stack pointer.
+    pub stack_depth: u32,
+    /// The address of the first instruction from each extension.
+    pub dsp: Option<u32>,
+    pub float: Option<u32>,
+}
+
+impl Block {
+    pub fn analyse(address: u32, code: Box<[u8]>, mut it: ItState, core: Core) -> Self {
+        let instructions = thumb::decode(address, &code, &mut it);
+        let first_from = |extension| {
+            let found = instructions
+                .iter()
+                .find(|each| each.extension == Some(extension));
+            found.map(|instruction| instruction.address)
+        };
+        let mut block = Self {
+            code,
+            steps: Vec::with_capacity(instructions.len()),
+            it_after: it,
+            alignment_checks: Vec::new(),
+            stack_depth: 0,
+            dsp: first_from(Extension::Dsp),
+            float: first_from(Extension::Float),
+        };
+        let mut origins = Origins::new();
+        for instruction in instructions {
+            block.append(instruction, core, &origins);
+            origins.follow(&instruction);
+            if let Some((Register::SP, offset @ ..0)) = origins.of(Register::SP) {
+                block.stack_depth = block.stack_depth.max(offset.unsigned_abs());
+            }
+        }
+        block
+    }
+
+    fn append(&mut self, instruction: Instruction, core: Core, origins: &Origins) {
+        let timing = Timing::executed(&instruction, core);
+        let (unreported, watched) = match instruction.guard {
+            Some(_) => (Timing::skipped(&instruction), !timing.equals_skipping()),
+            None => (timing, !self.settle_alignment(&instruction, origins)),
+        };
+        let elapsed = self.steps.last().map_or(0, |previous| {
+            previous.elapsed + unreported.cycles_after(&previous.unreported)
+        });
+        self.steps.push(Step {
+            instruction,
+            timing,
+            unreported,
+            elapsed,
+            watched,
+        });
+    }
+
+    /// Returns false if the address is computed in a way that the block's start cannot foresee.
+    fn settle_alignment(&mut self, instruction: &Instruction, origins: &Origins) -> bool {
+        let Some(transfer) = instruction.operation.aligned_transfer() else {
+            return true;
+        };
+        if matches!(transfer.base, Register::SP | Register::PC) {
+            return true;
+        }
+        let Some((register, offset)) = origins.of(transfer.base) else {
+            return false;
+        };
+        let offset = offset as u32 % 4;
+        let checks = &mut self.alignment_checks;
+        if !checks
+            .iter()
+            .any(|check| (check.register, check.offset) == (register, offset))
+        {
+            checks.push(AlignmentCheck {
+                register,
+                offset,
+                instruction: instruction.address,
+            });
+        }
+        true
+    }
+}
+
+/// Each register's value, where it is that of a register at the block's start plus a constant.
+struct Origins(Vec<Option<(Register, i32)>>);
+
+impl Origins {
+    fn new() -> Self {
+        Self(
+            Register::all()
+                .map(|register| Some((register, 0)))
+                .collect(),
+        )
+    }
+
+    fn of(&self, register: Register) -> Option<(Register, i32)> {
+        self.0[register.index()]
+    }
+
+    fn follow(&mut self, instruction: &Instruction) {
+        let certain = instruction.guard.is_none();
+        let mut offset = |to: Register, from: Register, by: i32| {
+            let origin = self.of(from).filter(|_| certain);
+            self.0[to.index()] = origin.map(|(start, sum)| (start, sum.wrapping_add(by)));
+        };
+        let unknown = match instruction.operation {
+            Operation::Offset { to, from, by, .. } => return offset(to, from, by),
+            Operation::Transfer(transfer) => {
+                if transfer.writeback != 0 {
+                    offset(transfer.base, transfer.base, transfer.writeback);
+                }
+                if transfer.load {
+                    transfer.data_registers()
+                } else {
+                    RegisterSet::EMPTY
+                }
+            }
+            Operation::Compute { writes, .. } => writes,
+            Operation::CopyPair { to, .. } => to[0] | to[1],
+            Operation::Branch { .. } | Operation::IfThen(_) => RegisterSet::EMPTY,
+        };
+        for register in unknown.registers() {
+            self.0[register.index()] = None;
+        }
+    }
+}

@@ -1,0 +1,343 @@
+//! Joins Unicorn to a bus and a tracer.
+//!
+//! We fill Unicorn's TLB ourselves. That gives aliases, flash that reads as memory but is written
+//! through its controller, and speed: Unicorn takes a slow path for every store to a page that it
+//! may also execute, so a page is never both writable and executable at once.
+
+use std::cell::{RefCell, RefMut};
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+use unicorn_engine::{
+    Arch, ArmCpuModel, HookType, MemType, Mode, Prot, RegisterARM, TlbEntry, TlbType, Unicorn,
+    uc_error,
+};
+
+use super::tracer::Refusal;
+use super::{Access, Bus, Core, Fault, Request, Route, Stop, Tracer};
+use crate::thumb::Register;
+
+/// In Unicorn's physical address space, devices have two copies of the 32-bit one to themselves.
+const WINDOW_SIZE: u64 = 1 << 32;
+const DEVICES: u64 = WINDOW_SIZE;
+const TIMED_DEVICES: u64 = 2 * WINDOW_SIZE;
+/// A hook whose range ends before it begins covers every address.
+const EVERYWHERE: (u64, u64) = (1, 0);
+const BREAKPOINT_EXCEPTION: u32 = 7;
+const THUMB_OUTSIDE_IT_BLOCK: u64 = 1 << 24;
+
+type Engine<'a> = Unicorn<'a, ()>;
+
+pub struct Cpu<B> {
+    engine: Engine<'static>,
+    state: Rc<RefCell<State<B>>>,
+    watched: FxHashSet<u32>,
+    resume_at: u32,
+}
+
+struct State<B> {
+    bus: B,
+    tracer: Tracer,
+    /// Unicorn cannot stop inside an IT block. What it reports after this is set is ignored.
+    refusal: Option<Refusal>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Registers<'a, 'engine>(&'a Engine<'engine>);
+
+impl Registers<'_, '_> {
+    pub fn get(self, register: Register) -> u32 {
+        self.0
+            .reg_read(unicorn_id(register))
+            .expect("the register exists") as u32
+    }
+}
+
+fn unicorn_id(register: Register) -> i32 {
+    match register {
+        Register::SP => RegisterARM::SP.into(),
+        Register::LR => RegisterARM::LR.into(),
+        Register::PC => RegisterARM::PC.into(),
+        _ => match register.index().checked_sub(Register::CORE_COUNT) {
+            Some(float) => i32::from(RegisterARM::S0) + float as i32,
+            None => i32::from(RegisterARM::R0) + register.index() as i32,
+        },
+    }
+}
+
+impl<B: Bus> Cpu<B> {
+    pub fn new(bus: B, tracer: Tracer) -> Self {
+        let state = Rc::new(RefCell::new(State {
+            bus,
+            tracer,
+            refusal: None,
+        }));
+        let engine = new_engine(&state).expect("Unicorn starts");
+        Self {
+            engine,
+            state,
+            watched: FxHashSet::default(),
+            resume_at: 0,
+        }
+    }
+
+    /// Clears the registers. A new engine is also far quicker than emptying the old one's cache.
+    pub fn reset(&mut self) {
+        self.engine = new_engine(&self.state).expect("Unicorn starts");
+        self.watched.clear();
+        self.tracer().restart();
+    }
+
+    pub fn bus(&self) -> RefMut<'_, B> {
+        RefMut::map(self.state.borrow_mut(), |state| &mut state.bus)
+    }
+
+    pub fn tracer(&self) -> RefMut<'_, Tracer> {
+        RefMut::map(self.state.borrow_mut(), |state| &mut state.tracer)
+    }
+
+    pub fn register(&self, register: Register) -> u32 {
+        Registers(&self.engine).get(register)
+    }
+
+    pub fn set_register(&mut self, register: Register, value: u32) {
+        self.engine
+            .reg_write(unicorn_id(register), value.into())
+            .expect("the register exists");
+    }
+
+    /// As `bx` does, so `target` must be odd.
+    pub fn jump(&mut self, target: u32) {
+        self.engine
+            .reg_write(RegisterARM::EPSR, THUMB_OUTSIDE_IT_BLOCK)
+            .expect("the register exists");
+        self.resume_at = target;
+    }
+
+    /// Where the core stopped.
+    pub fn address(&self) -> u32 {
+        self.tracer().address
+    }
+
+    /// Runs to the end of the block in which `cycles` are used up, unless something stops it first.
+    pub fn run(&mut self, cycles: u64) -> Stop {
+        let now = self.tracer().ledger.cycles;
+        self.tracer().pause_at = now.saturating_add(cycles);
+        loop {
+            let outcome = self.engine.emu_start(self.resume_at.into(), 0, 0, 0);
+            self.resume_at = self.address() | 1;
+            let refusal = self.state.borrow_mut().refusal.take();
+            match (refusal, outcome) {
+                (Some(Refusal::Stop(stop)), _) => return stop,
+                (Some(Refusal::Retranslate { code, watch }), _) => {
+                    watch.into_iter().for_each(|address| self.watch(address));
+                    let removed = self
+                        .engine
+                        .ctl_remove_cache(code.start.into(), code.end.into());
+                    removed.expect("the range is not empty");
+                }
+                (None, Ok(())) => return Fault::NotModelled("waiting for an interrupt").into(),
+                (None, Err(_)) => return Fault::Undefined.into(),
+            }
+        }
+    }
+
+    fn watch(&mut self, address: u32) {
+        if self.watched.insert(address) {
+            let range = (address.into(), address.into());
+            report_instructions(&mut self.engine, &self.state, range).expect("Unicorn adds a hook");
+        }
+    }
+}
+
+impl<B: Bus> State<B> {
+    /// Runs `action` unless the core is stopping, and stops the core if it fails.
+    fn attempt<T>(
+        shared: &RefCell<Self>,
+        engine: &mut Engine,
+        action: impl FnOnce(&mut Self, &mut Engine) -> Result<T, Refusal>,
+    ) -> Option<T> {
+        let state = &mut *shared.borrow_mut();
+        if state.refusal.is_none() {
+            match action(state, engine) {
+                Ok(value) => return Some(value),
+                Err(refusal) => state.refusal = Some(refusal),
+            }
+        }
+        engine.emu_stop().expect("Unicorn stops");
+        None
+    }
+
+    fn serve_request(&mut self, engine: &mut Engine) {
+        match self.bus.take_request() {
+            Some(Request::Reroute) => engine.ctl_flush_tlb().expect("Unicorn empties its TLB"),
+            Some(Request::Pause) => self.tracer.pause_at = 0,
+            None => {}
+        }
+    }
+
+    fn tlb_entry(&self, page: u32, access: Access) -> Result<TlbEntry, Fault> {
+        let (paddr, perms) = match (self.bus.route(page, access)?, access) {
+            (Route::Memory(target), Access::Fetch) => (target.into(), Prot::READ | Prot::EXEC),
+            (Route::Memory(target), Access::Read) => (target.into(), Prot::READ),
+            (Route::Memory(target), Access::Write) => (target.into(), Prot::READ | Prot::WRITE),
+            (_, Access::Fetch) => return Err(Fault::Forbidden(access, page)),
+            (route, _) => {
+                let window = if let Route::Device = route {
+                    DEVICES
+                } else {
+                    TIMED_DEVICES
+                };
+                let readable = !matches!(self.bus.route(page, Access::Read), Ok(Route::Memory(_)));
+                let perms = if readable {
+                    Prot::READ | Prot::WRITE
+                } else {
+                    Prot::WRITE
+                };
+                (window + u64::from(page), perms)
+            }
+        };
+        Ok(TlbEntry { paddr, perms })
+    }
+}
+
+fn new_engine<B: Bus>(state: &Rc<RefCell<State<B>>>) -> Result<Engine<'static>, uc_error> {
+    // `Mode::MCLASS` would force a Cortex-M33.
+    let mut engine = Unicorn::new(Arch::ARM, Mode::THUMB)?;
+    let State { bus, tracer, .. } = &*state.borrow();
+    engine.ctl_set_cpu_model(match tracer.core {
+        Core::M3 => ArmCpuModel::CORTEX_M3.into(),
+        Core::M4 => ArmCpuModel::CORTEX_M4.into(),
+    })?;
+    engine.ctl_set_tlb_type(TlbType::VIRTUAL)?;
+    // With a list of exits, and that empty, no address ends the run.
+    engine.ctl_exits_enable()?;
+    for memory in bus.memories() {
+        let (base, size) = (memory.base().into(), memory.size().into());
+        // SAFETY: the bytes are cells, so Unicorn may write them, and a bus keeps its memories for
+        // life. The engine's hooks own the bus.
+        unsafe { engine.mem_map_ptr(base, size, Prot::ALL, memory.pointer())? };
+    }
+    route_pages(&mut engine, state)?;
+    map_devices(&mut engine, state, DEVICES)?;
+    map_devices(&mut engine, state, TIMED_DEVICES)?;
+    time_devices(&mut engine, state)?;
+    report_blocks(&mut engine, state)?;
+    if tracer.wants_every_instruction() {
+        report_instructions(&mut engine, state, EVERYWHERE)?;
+    }
+    Ok(engine)
+}
+
+/// Before a TLB or memory hook, Unicorn writes out the current IT state as if it were about to take
+/// an exception. Left there, it would guard the start of the next block.
+fn undo_it_state_restore(engine: &mut Engine) {
+    engine
+        .reg_write(RegisterARM::EPSR, THUMB_OUTSIDE_IT_BLOCK)
+        .expect("the register exists");
+}
+
+fn route_pages<B: Bus>(engine: &mut Engine, state: &Rc<RefCell<State<B>>>) -> Result<(), uc_error> {
+    let shared = Rc::clone(state);
+    engine.add_tlb_hook(EVERYWHERE.0, EVERYWHERE.1, move |engine, page, kind| {
+        let access = match kind {
+            MemType::FETCH => Access::Fetch,
+            MemType::WRITE => Access::Write,
+            _ => Access::Read,
+        };
+        if access != Access::Fetch {
+            undo_it_state_restore(engine);
+        }
+        State::attempt(&shared, engine, |state, _| {
+            Ok(state.tlb_entry(page as u32, access)?)
+        })
+    })?;
+    Ok(())
+}
+
+fn map_devices<B: Bus>(
+    engine: &mut Engine,
+    state: &Rc<RefCell<State<B>>>,
+    window: u64,
+) -> Result<(), uc_error> {
+    let shared = Rc::clone(state);
+    let read = move |engine: &mut Engine, address: u64, size: usize| {
+        let value = State::attempt(&shared, engine, |state, engine| {
+            let value = state
+                .bus
+                .read(address as u32, size, &mut state.tracer.ledger);
+            state.serve_request(engine);
+            value.map_err(Refusal::Stop)
+        });
+        value.unwrap_or_default().into()
+    };
+    let shared = Rc::clone(state);
+    let write = move |engine: &mut Engine, address: u64, size: usize, value: u64| {
+        State::attempt(&shared, engine, |state, engine| {
+            let done =
+                state
+                    .bus
+                    .write(address as u32, size, value as u32, &mut state.tracer.ledger);
+            state.serve_request(engine);
+            done.map_err(Refusal::Stop)
+        });
+    };
+    engine.mmio_map(window, WINDOW_SIZE, Some(read), Some(write))
+}
+
+/// A device callback is not told which instruction calls it, but a protection hook is. So the timed
+/// window is protected, and its hook lets each access through.
+fn time_devices<B: Bus>(
+    engine: &mut Engine,
+    state: &Rc<RefCell<State<B>>>,
+) -> Result<(), uc_error> {
+    engine.mem_protect(TIMED_DEVICES, WINDOW_SIZE, Prot::NONE)?;
+    let shared = Rc::clone(state);
+    let kinds = HookType::MEM_READ_PROT | HookType::MEM_WRITE_PROT;
+    let last = TIMED_DEVICES + WINDOW_SIZE - 1;
+    engine.add_mem_hook(kinds, TIMED_DEVICES, last, move |engine, _, _, _, _| {
+        undo_it_state_restore(engine);
+        State::attempt(&shared, engine, |state, engine| {
+            let registers = Registers(engine);
+            Ok(state.tracer.reach(registers.get(Register::PC), registers)?)
+        });
+        true
+    })?;
+    Ok(())
+}
+
+fn report_blocks<B: Bus>(
+    engine: &mut Engine,
+    state: &Rc<RefCell<State<B>>>,
+) -> Result<(), uc_error> {
+    let shared = Rc::clone(state);
+    engine.add_block_hook(EVERYWHERE.0, EVERYWHERE.1, move |engine, address, size| {
+        State::attempt(&shared, engine, |state, engine| {
+            state
+                .tracer
+                .enter_block(address as u32, size, Registers(engine), &state.bus)
+        });
+    })?;
+    let shared = Rc::clone(state);
+    engine.add_intr_hook(move |engine, exception| {
+        State::attempt::<()>(&shared, engine, |_, _| match exception {
+            BREAKPOINT_EXCEPTION => Err(Refusal::Stop(Stop::Breakpoint)),
+            _ => Err(Fault::NotModelled("taking an exception").into()),
+        });
+    })?;
+    Ok(())
+}
+
+fn report_instructions<B: Bus>(
+    engine: &mut Engine,
+    state: &Rc<RefCell<State<B>>>,
+    (first, last): (u64, u64),
+) -> Result<(), uc_error> {
+    let shared = Rc::clone(state);
+    engine.add_code_hook(first, last, move |engine, address, _| {
+        State::attempt(&shared, engine, |state, engine| {
+            Ok(state.tracer.reach(address as u32, Registers(engine))?)
+        });
+    })?;
+    Ok(())
+}

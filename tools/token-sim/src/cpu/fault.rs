@@ -1,0 +1,37 @@
+//! What a program can do that silicon refuses, or that the model cannot vouch for.
+
+use super::Access;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Fault {
+    #[error("{0} at {1:#010x}, which the memory map does not allow")]
+    Forbidden(Access, u32),
+    #[error("code run from CCM, which only the data bus reaches")]
+    CodeInCcm,
+    #[error("a multi-word load or store at an address that is not a multiple of 4")]
+    Unaligned,
+    #[error("a DSP instruction, which the Cortex-M3 lacks")]
+    NoDsp,
+    #[error("an FPU instruction, which the Cortex-M3 lacks")]
+    NoFpu,
+    #[error("an FPU instruction before CPACR enables the FPU")]
+    FpuDisabled,
+    #[error("the stack reaches {0:#010x}, outside its region")]
+    StackOverflow(u32),
+    #[error("an undefined instruction, or a branch to an even address")]
+    Undefined,
+    #[error("{0} is used before its clock is on")]
+    ClockOff(&'static str),
+    #[error("a clock of {megahertz} MHz needs {needed} flash wait states, and {set} are set")]
+    WaitStates {
+        megahertz: u32,
+        needed: u32,
+        set: u32,
+    },
+    #[error("{0}")]
+    Misuse(&'static str),
+    #[error("the register at {0:#010x} is not modelled")]
+    UnknownRegister(u32),
+    #[error("{0} is not modelled")]
+    NotModelled(&'static str),
+}

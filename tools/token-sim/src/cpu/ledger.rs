@@ -1,0 +1,64 @@
+//! Running totals. A region's figures are the difference between two copies.
+
+use crate::image::Functions;
+
+#[derive(Clone, Default)]
+pub struct Ledger {
+    pub cycles: u64,
+    /// Indexed like `Functions`.
+    pub functions: Vec<Spent>,
+    /// The function that is running.
+    pub function: usize,
+    /// These three are kept only while every instruction is reported.
+    pub instructions: u64,
+    pub variable_time: u64,
+    pub stack: StackUse,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Spent {
+    pub cycles: u64,
+    pub calls: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct StackUse {
+    pub pointer: u32,
+    pub lowest: u32,
+}
+
+impl Ledger {
+    pub(super) fn charge(&mut self, cycles: u32) {
+        self.cycles += u64::from(cycles);
+        self.functions[self.function].cycles += u64::from(cycles);
+    }
+}
+
+/// Cycles and calls by function, summed over regions.
+#[derive(Default)]
+pub struct Profile {
+    functions: Vec<Spent>,
+    pub regions: u64,
+}
+
+impl Profile {
+    pub fn add_region(&mut self, start: &Ledger, end: &Ledger) {
+        self.regions += 1;
+        self.functions.resize(end.functions.len(), Spent::default());
+        let ends = start.functions.iter().zip(&end.functions);
+        for (sum, (start, end)) in self.functions.iter_mut().zip(ends) {
+            sum.cycles += end.cycles - start.cycles;
+            sum.calls += end.calls - start.calls;
+        }
+    }
+
+    /// The functions that took any time, the costliest first.
+    pub fn rows<'a>(&self, names: &'a Functions) -> Vec<(&'a str, Spent)> {
+        let mut rows: Vec<_> = (self.functions.iter().enumerate())
+            .filter(|(_, spent)| spent.cycles > 0)
+            .map(|(index, spent)| (names.name(index), *spent))
+            .collect();
+        rows.sort_by_key(|(_, spent)| std::cmp::Reverse(spent.cycles));
+        rows
+    }
+}

@@ -1,0 +1,113 @@
+//! A Cortex-M3 or M4: Unicorn executes, while we count cycles and refuse what silicon would.
+
+mod block;
+mod corruption;
+mod engine;
+mod fault;
+mod ledger;
+pub mod memory;
+mod timing;
+mod tracer;
+
+use std::cell::Cell;
+use std::fmt;
+
+pub use corruption::Corruption;
+pub use engine::{Cpu, Registers};
+pub use fault::Fault;
+pub use ledger::{Ledger, Profile};
+pub use memory::Memory;
+pub use timing::Timing;
+pub use tracer::Tracer;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Core {
+    M3,
+    M4,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Fetch,
+    Read,
+    Write,
+}
+
+impl fmt::Display for Access {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Fetch => "an instruction fetch",
+            Self::Read => "a read",
+            Self::Write => "a write",
+        })
+    }
+}
+
+/// Where an access goes. The answer holds for its whole 1 KiB page.
+pub enum Route {
+    /// To this address in one of the bus's memories, with no call to the bus.
+    Memory(u32),
+    /// To `Bus::read` or `Bus::write`, with the ledger as of some point in the current block.
+    Device,
+    /// Likewise but slower, with the ledger exact up to and including this instruction.
+    TimedDevice,
+}
+
+/// Why the core is no longer running.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// It has used its cycles, and can go on.
+    Paused,
+    Breakpoint,
+    Reset,
+    PowerCut,
+    Fault(Fault),
+}
+
+impl From<Fault> for Stop {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+/// Everything outside the core.
+pub trait Bus: 'static {
+    fn memories(&self) -> &[Memory];
+
+    fn route(&self, address: u32, access: Access) -> Result<Route, Fault>;
+
+    fn read(&mut self, address: u32, size: usize, ledger: &mut Ledger) -> Result<u32, Stop>;
+
+    fn write(
+        &mut self,
+        address: u32,
+        size: usize,
+        value: u32,
+        ledger: &mut Ledger,
+    ) -> Result<(), Stop>;
+
+    fn fpu_enabled(&self) -> bool;
+
+    /// What the bus asks of the core since the last call. It is asked after each device access.
+    fn take_request(&mut self) -> Option<Request> {
+        None
+    }
+
+    /// The memory that the core reads at `address`.
+    fn cells(&self, address: u32, length: usize) -> Option<&[Cell<u8>]> {
+        let Ok(Route::Memory(address)) = self.route(address, Access::Read) else {
+            return None;
+        };
+        self.memories()
+            .iter()
+            .find_map(|memory| memory.get(address, length))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Request {
+    /// `Bus::route` has new answers.
+    Reroute,
+    /// Pause at the end of the current block.
+    Pause,
+}

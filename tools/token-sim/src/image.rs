@@ -1,0 +1,147 @@
+//! What we need from an ELF file.
+
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+use std::rc::Rc;
+
+use object::elf::{PT_LOAD, SHF_ALLOC};
+use object::read::elf::{ElfFile32, ProgramHeader, SectionHeader};
+use object::{Architecture, LittleEndian, Object, ObjectSection, ObjectSymbol, SymbolKind};
+
+use crate::Error;
+
+const SIZE_LIMIT: u64 = 64 << 20;
+
+pub struct Image {
+    pub entry: u32,
+    pub segments: Vec<Segment>,
+    pub functions: Rc<Functions>,
+    /// The contents of `.secrecy`.
+    pub secrecy_notes: Vec<u8>,
+    /// The addresses that each section takes up at run time.
+    sections: Vec<Range<u32>>,
+}
+
+pub struct Segment {
+    pub load_address: u32,
+    pub run_address: u32,
+    pub bytes: Vec<u8>,
+}
+
+impl Image {
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(SIZE_LIMIT + 1).read_to_end(&mut bytes))
+            .map_err(Error::file(path))?;
+        if bytes.len() as u64 > SIZE_LIMIT {
+            return Err(Error::Input(format!(
+                "{} is larger than 64 MiB",
+                path.display()
+            )));
+        }
+        Self::parse(&bytes).ok_or_else(|| {
+            Error::Input(format!(
+                "{} is not a linked 32-bit ARM ELF program",
+                path.display()
+            ))
+        })
+    }
+
+    fn parse(bytes: &[u8]) -> Option<Self> {
+        let elf = ElfFile32::<LittleEndian>::parse(bytes).ok()?;
+        let mut segments = Vec::new();
+        for header in elf.elf_program_headers() {
+            if header.p_type(LittleEndian) == PT_LOAD && header.p_filesz(LittleEndian) > 0 {
+                segments.push(Segment {
+                    load_address: header.p_paddr(LittleEndian),
+                    run_address: header.p_vaddr(LittleEndian),
+                    bytes: header.data(LittleEndian, bytes).ok()?.to_vec(),
+                });
+            }
+        }
+        if elf.architecture() != Architecture::Arm || segments.is_empty() {
+            return None;
+        }
+        let sections = (elf.sections())
+            .filter(|section| section.elf_section_header().sh_flags(LittleEndian) & SHF_ALLOC != 0)
+            .map(|section| section.address() as u32..(section.address() + section.size()) as u32);
+        let notes = elf
+            .sections()
+            .filter(|section| section.name() == Ok(".secrecy"));
+        let mut secrecy_notes = Vec::new();
+        for section in notes {
+            secrecy_notes.resize(secrecy_notes.len().next_multiple_of(4), 0);
+            secrecy_notes.extend(section.data().ok()?);
+        }
+        let functions = (elf.symbols())
+            .filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.is_definition())
+            .filter_map(|symbol| Some((symbol.address() as u32 & !1, symbol.name().ok()?.into())));
+        Some(Self {
+            entry: elf.entry() as u32,
+            segments,
+            functions: Rc::new(Functions::new(functions.collect())),
+            secrecy_notes,
+            sections: sections.collect(),
+        })
+    }
+
+    /// The room for a stack that starts at `top` in the memory at `floor`: the section that holds
+    /// it, or else the gap down to the next section.
+    pub fn stack_region(&self, top: u32, floor: u32) -> Range<u32> {
+        let below = self.sections.iter().filter(|section| section.start < top);
+        let limits = below.map(|section| {
+            if section.end >= top {
+                section.start
+            } else {
+                section.end
+            }
+        });
+        limits.fold(floor, u32::max)..top
+    }
+}
+
+/// Start addresses and names, in order. Each function runs to the next one's start, since assembly
+/// often carries no size.
+pub struct Functions(Vec<(u32, String)>);
+
+impl Functions {
+    fn new(mut starts: Vec<(u32, String)>) -> Self {
+        starts.insert(0, (0, "(no symbol)".into()));
+        starts.sort_by_key(|(address, _)| *address);
+        Self(starts)
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn containing(&self, address: u32) -> usize {
+        self.0.partition_point(|(start, _)| *start <= address) - 1
+    }
+
+    pub fn start(&self, index: usize) -> u32 {
+        self.0[index].0
+    }
+
+    pub fn name(&self, index: usize) -> &str {
+        &self.0[index].1
+    }
+
+    pub fn find(&self, name: &str) -> Result<usize, Error> {
+        match self.0.iter().find(|(_, candidate)| candidate == name) {
+            Some((start, _)) => Ok(self.containing(*start)),
+            None => Err(Error::Input(format!(
+                "the image has no function {name:?}; was it inlined?"
+            ))),
+        }
+    }
+
+    /// For instance `main+0x1c (0x0800001c)`.
+    pub fn describe(&self, address: u32) -> String {
+        let (start, name) = &self.0[self.containing(address)];
+        format!("{name}+{:#x} ({address:#010x})", address - start)
+    }
+}

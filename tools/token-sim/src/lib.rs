@@ -1,0 +1,10 @@
+//! Runs the token's firmware image on models of its chips. docs/simulator.md is the manual.
+
+pub mod bare;
+pub mod cpu;
+mod error;
+pub mod image;
+pub mod secrecy;
+pub mod thumb;
+
+pub use error::Error;

@@ -1,0 +1,82 @@
+//! What the check has seen, and its verdict.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use crate::Error;
+use crate::image::Functions;
+
+/// One leak spreads to all that follows from it, so only the first few are worth reading.
+const LEAKS_SHOWN: usize = 40;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Leak {
+    Branch,
+    GuardedInstruction,
+    Address,
+    Operand,
+}
+
+impl Leak {
+    fn description(self) -> &'static str {
+        match self {
+            Self::Branch => "secret branch",
+            Self::GuardedInstruction => "secret condition on a load, store or slow instruction",
+            Self::Address => "secret address",
+            Self::Operand => "secret operand of a variable-time instruction",
+        }
+    }
+}
+
+struct Sighting {
+    order: usize,
+    link_register: u32,
+    times: u64,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    pub marked_bytes: u64,
+    pub secret_loads: u64,
+    leaks: BTreeMap<(u32, Leak), Sighting>,
+}
+
+impl Findings {
+    pub fn record(&mut self, address: u32, leak: Leak, link_register: u32) {
+        let first = Sighting {
+            order: self.leaks.len(),
+            link_register,
+            times: 0,
+        };
+        self.leaks.entry((address, leak)).or_insert(first).times += 1;
+    }
+
+    /// A summary if all is well.
+    pub fn verdict(&self, functions: &Functions) -> Result<String, Error> {
+        if self.leaks.is_empty() && (self.marked_bytes == 0 || self.secret_loads == 0) {
+            let reason = "  it saw no secret in use; mark secrets with pq_mark_secret";
+            return Err(Error::NotConstantTime(reason.into()));
+        }
+        if self.leaks.is_empty() {
+            return Ok(format!(
+                "constant time: no leak from {} bytes marked secret, in {} secret loads",
+                self.marked_bytes, self.secret_loads
+            ));
+        }
+        let mut leaks: Vec<_> = self.leaks.iter().collect();
+        leaks.sort_by_key(|(_, sighting)| sighting.order);
+        let mut report = String::new();
+        for ((address, leak), sighting) in leaks.iter().take(LEAKS_SHOWN) {
+            let _ = writeln!(
+                report,
+                "  {} in {}, {} times, first with lr in {}",
+                leak.description(),
+                functions.describe(*address),
+                sighting.times,
+                functions.name(functions.containing(sighting.link_register)),
+            );
+        }
+        let _ = write!(report, "  {} in all, the earliest first", leaks.len());
+        Err(Error::NotConstantTime(report))
+    }
+}
