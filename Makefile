@@ -33,12 +33,13 @@ demo: host
 
 test: native
 	@tools/setup test
+	python3 -B -m unittest discover -s tools/kernels -t tools
 	@$(call firmware,test,native $(BOARDS))
 	cargo test $(CARGO_FLAGS) --no-fail-fast
 
 conformance: native
 	$(if $(VECTORS),,$(error name the folder of test files: make conformance VECTORS=DIR))
-	VECTORS="$$(realpath '$(VECTORS)')" cargo test $(CARGO_FLAGS) --test conformance --test ietf -- --ignored
+	VECTORS="$$(realpath '$(VECTORS)')" cargo test $(CARGO_FLAGS) --test conformance --test ietf -- --ignored --nocapture
 
 lint: host
 	@tools/setup lint

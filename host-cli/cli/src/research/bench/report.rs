@@ -1,0 +1,152 @@
+//! What a run of the bench found. Its JSON form is a contract: scripts depend on it.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use token_client::diagnostics::{Measurement, Profile};
+
+use super::peers::{Peer, peer};
+use crate::error::Error;
+use crate::research::setting::Setting;
+use crate::{input, text};
+
+const MAX_OLD_REPORT_BYTES: usize = 16 << 20;
+const PERMUTATION_FUNCTION: &str = "keccak_f1600";
+
+#[derive(Serialize)]
+pub struct Report {
+    #[serde(flatten)]
+    pub setting: Setting,
+    pub seed: u64,
+    pub rows: Vec<Figures>,
+}
+
+#[derive(Serialize)]
+pub struct Figures {
+    pub name: String,
+    /// The mean.
+    pub cycles: u32,
+    pub median: u32,
+    pub min: u32,
+    pub max: u32,
+    pub runs: usize,
+    pub ram: u32,
+    pub milliseconds: f64,
+    /// The mean, for signing.
+    pub attempts: Option<f64>,
+    /// These two come from the simulator's profile.
+    pub code: Option<u64>,
+    pub keccak_share: Option<f64>,
+    pub peer: Option<Peer>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub old_cycles: Option<f64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub raw: Vec<Run>,
+    /// Mean cycles by function, the costliest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub profile: Vec<Function>,
+}
+
+#[derive(Serialize)]
+pub struct Run {
+    pub cycles: u32,
+    pub attempts: u32,
+}
+
+#[derive(Serialize)]
+pub struct Function {
+    pub function: String,
+    pub cycles: u64,
+}
+
+impl Figures {
+    /// `runs` is not empty.
+    pub fn new(
+        name: String,
+        setting: &Setting,
+        runs: &[Measurement],
+        profile: Option<Profile>,
+    ) -> Self {
+        let count = runs.len();
+        let mut sorted: Vec<u32> = runs.iter().map(|run| run.cycles).collect();
+        sorted.sort_unstable();
+        let total: f64 = sorted.iter().copied().map(f64::from).sum();
+        let mean = total / count as f64;
+        let attempts: f64 = runs.iter().map(|run| f64::from(run.attempts)).sum();
+        let code = profile.as_ref().map(|profile| profile.code);
+        let by_function = profile.map(|profile| profile.cycles);
+        Self {
+            cycles: mean.round() as u32,
+            median: sorted[(count - 1) / 2].midpoint(sorted[count / 2]),
+            min: sorted[0],
+            max: sorted[count - 1],
+            runs: count,
+            ram: runs.iter().map(|run| run.ram).max().unwrap_or(0),
+            milliseconds: 1000.0 * mean / f64::from(setting.clock_hz),
+            attempts: (attempts > 0.0).then(|| attempts / count as f64),
+            code,
+            keccak_share: by_function
+                .as_ref()
+                .map(|cycles| cycles.get(PERMUTATION_FUNCTION).map_or(0.0, |&n| n as f64) / total),
+            peer: peer(&setting.core, &name, mean),
+            old_cycles: None,
+            raw: runs
+                .iter()
+                .map(|run| Run {
+                    cycles: run.cycles,
+                    attempts: run.attempts,
+                })
+                .collect(),
+            profile: costliest_first(by_function.unwrap_or_default(), count),
+            name,
+        }
+    }
+
+    /// The fraction by which the mean has grown since the old report.
+    pub fn change(&self) -> Option<f64> {
+        self.old_cycles
+            .map(|old| f64::from(self.cycles) / old - 1.0)
+    }
+}
+
+fn costliest_first(totals: BTreeMap<String, u64>, runs: usize) -> Vec<Function> {
+    let mean = |(function, total)| Function {
+        function,
+        cycles: u64::div_ceil(total, runs as u64),
+    };
+    let mut functions: Vec<_> = totals.into_iter().map(mean).collect();
+    functions.sort_by_key(|function| std::cmp::Reverse(function.cycles));
+    functions
+}
+
+/// What `--compare` needs of an earlier report.
+#[derive(Deserialize)]
+pub struct OldReport {
+    pub core: String,
+    rows: Vec<OldRow>,
+}
+
+#[derive(Deserialize)]
+struct OldRow {
+    name: String,
+    cycles: f64,
+}
+
+impl OldReport {
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let file = input::read(path, MAX_OLD_REPORT_BYTES, "a bench report")?;
+        serde_json::from_str(&token_keys::text::decode(&file)).map_err(|cause| {
+            Error::usage(format!(
+                "{} is not a bench report: {cause}",
+                text::path(path)
+            ))
+            .with_hint("make one with `host-cli --json bench`")
+        })
+    }
+
+    pub fn cycles(&self, name: &str) -> Option<f64> {
+        let row = self.rows.iter().find(|row| row.name == name)?;
+        Some(row.cycles).filter(|&cycles| cycles > 0.0)
+    }
+}

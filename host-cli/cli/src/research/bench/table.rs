@@ -1,0 +1,228 @@
+//! The report as text for a terminal, as Markdown and as CSV.
+
+use indicatif::HumanCount;
+use serde_json::Value;
+
+use super::report::{Figures, Report};
+
+/// A column's heading, and its cell for a row. One with no cells is left out.
+type Column = (&'static str, fn(&Figures) -> Option<String>);
+
+const COLUMNS: [Column; 14] = [
+    ("Row", |row| Some(row.name.clone())),
+    ("Mean", |row| Some(grouped(row.cycles))),
+    ("Change", |row| {
+        Some(format!("{:+.2}%", 100.0 * row.change()?))
+    }),
+    ("Median", |row| Some(grouped(row.median))),
+    ("Min", |row| Some(grouped(row.min))),
+    ("Max", |row| Some(grouped(row.max))),
+    ("ms", |row| Some(format!("{:.2}", row.milliseconds))),
+    ("RAM", |row| Some(grouped(row.ram))),
+    ("Code", |row| row.code.map(grouped)),
+    ("Keccak", |row| {
+        let share = row.keccak_share.filter(|&share| share > 0.0)?;
+        Some(format!("{:.0}%", 100.0 * share))
+    }),
+    ("Peer", |row| Some(grouped(row.peer.as_ref()?.cycles))),
+    ("Source", |row| Some(row.peer.as_ref()?.source.clone())),
+    ("Ratio", |row| {
+        let peer = row.peer.as_ref()?;
+        Some(format!(
+            "{:.2}x{}",
+            peer.ratio,
+            if peer.like_for_like { " " } else { "†" }
+        ))
+    }),
+    ("Loop", |row| {
+        Some(format!("{:.2}x", row.peer.as_ref()?.ratio_without_setup?))
+    }),
+];
+
+const UNLIKE: &str = "† Not like for like: the peer starts from the encoded key each time.";
+const LOOP: &str = "Loop is the ratio to the peer's signing without its set-up.";
+
+fn grouped(number: impl Into<u64>) -> String {
+    HumanCount(number.into()).to_string()
+}
+
+/// The headings, then each row, padded so that the columns line up.
+fn cells(report: &Report) -> Vec<Vec<String>> {
+    let mut lines = vec![Vec::new(); 1 + report.rows.len()];
+    for (heading, cell) in COLUMNS {
+        let cells: Vec<_> = report.rows.iter().map(cell).collect();
+        let Some(widest) = cells
+            .iter()
+            .flatten()
+            .map(|cell| cell.chars().count())
+            .max()
+        else {
+            continue;
+        };
+        let width = widest.max(heading.len());
+        let texts = cells.iter().map(|cell| cell.as_deref().unwrap_or_default());
+        for (line, text) in lines.iter_mut().zip([heading].into_iter().chain(texts)) {
+            line.push(match heading {
+                "Row" | "Source" => format!("{text:<width$}"),
+                _ => format!("{text:>width$}"),
+            });
+        }
+    }
+    lines
+}
+
+fn footnotes(report: &Report) -> String {
+    let peers = || report.rows.iter().filter_map(|row| row.peer.as_ref());
+    let notes = [
+        Some("Every result matched the host reference. RAM and code are in bytes."),
+        peers().any(|peer| !peer.like_for_like).then_some(UNLIKE),
+        peers()
+            .any(|peer| peer.ratio_without_setup.is_some())
+            .then_some(LOOP),
+    ];
+    notes.into_iter().flatten().collect::<Vec<_>>().join("\n")
+}
+
+/// What `--profile` and `--raw` add, row by row.
+fn details(report: &Report) -> String {
+    let mut text = String::new();
+    for row in &report.rows {
+        if !row.profile.is_empty() || !row.raw.is_empty() {
+            text += &format!("\n{}\n\n", row.name);
+        }
+        for entry in &row.profile {
+            let share = 100.0 * entry.cycles as f64 / f64::from(row.cycles);
+            let cycles = grouped(entry.cycles);
+            text += &format!("    {cycles:>11} {share:5.1}%  {}\n", entry.function);
+        }
+        for (number, run) in (1..).zip(&row.raw) {
+            text += &format!("    {:>11} cycles in run {number}", grouped(run.cycles));
+            if run.attempts > 0 {
+                text += &format!(", accepted at attempt {}", run.attempts);
+            }
+            text += "\n";
+        }
+    }
+    text
+}
+
+fn page(report: &Report, setting: &str, table: &[String]) -> String {
+    format!(
+        "{setting}\n\n{}\n\n{}\n{}",
+        table.join("\n"),
+        footnotes(report),
+        details(report)
+    )
+}
+
+pub fn text(report: &Report) -> String {
+    let table: Vec<_> = cells(report)
+        .iter()
+        .map(|line| line.join("  ").trim_end().to_owned())
+        .collect();
+    page(report, &report.setting.lines().join("\n"), &table)
+}
+
+pub fn markdown(report: &Report) -> String {
+    let mut lines = cells(report);
+    let rule = |heading: &String| {
+        let dashes = "-".repeat(heading.len() - 1);
+        dashes + if heading.ends_with(' ') { "-" } else { ":" }
+    };
+    lines.insert(1, lines[0].iter().map(rule).collect());
+    let table: Vec<_> = lines
+        .iter()
+        .map(|line| format!("| {} |", line.join(" | ")))
+        .collect();
+    // An indented block keeps whatever the token says of itself as text.
+    let setting = report
+        .setting
+        .lines()
+        .map(|line| format!("    {}", crate::text::escaped(&line)));
+    page(report, &setting.join("\n"), &table)
+}
+
+/// Each column's heading, and where its value is in a row's JSON.
+const CSV_FIGURES: [&str; 17] = [
+    "name",
+    "cycles",
+    "median",
+    "min",
+    "max",
+    "runs",
+    "attempts",
+    "milliseconds",
+    "ram",
+    "code",
+    "keccak_share",
+    "old_cycles",
+    "peer/source",
+    "peer/cycles",
+    "peer/ratio",
+    "peer/like_for_like",
+    "peer/ratio_without_setup",
+];
+const CSV_SETTING: [&str; 9] = [
+    "board",
+    "core",
+    "clock",
+    "wait_states",
+    "firmware",
+    "backend",
+    "compiler",
+    "flags",
+    "commit",
+];
+
+/// One line for each row or, after `--raw`, for each run.
+pub fn csv(report: &Report) -> String {
+    let json = serde_json::to_value(report).expect("a report is plain data");
+    let raw = report.rows.iter().any(|row| !row.raw.is_empty());
+    let columns: &[&str] = if raw {
+        &["name", "run", "cycles", "attempts"]
+    } else {
+        &CSV_FIGURES
+    };
+    let mut lines = Vec::new();
+    for (row, figures) in report
+        .rows
+        .iter()
+        .zip(json["rows"].as_array().into_iter().flatten())
+    {
+        lines.extend((1..).zip(&row.raw).map(|(number, run)| {
+            serde_json::json!({
+                "name": row.name, "run": number, "cycles": run.cycles, "attempts": run.attempts
+            })
+        }));
+        lines.extend((!raw).then(|| figures.clone()));
+    }
+
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let headings = columns
+        .iter()
+        .chain(&CSV_SETTING)
+        .map(|path| path.replace('/', "_"));
+    writer
+        .write_record(headings)
+        .expect("memory takes any record");
+    for line in &lines {
+        let figures = columns.iter().map(|path| csv_field(line, path));
+        let setting = CSV_SETTING.iter().map(|path| csv_field(&json, path));
+        writer
+            .write_record(figures.chain(setting))
+            .expect("memory takes any record");
+    }
+    String::from_utf8_lossy(&writer.into_inner().expect("memory takes any record")).into()
+}
+
+fn csv_field(object: &Value, path: &str) -> String {
+    match object.pointer(&format!("/{path}")) {
+        None | Some(Value::Null) => String::new(),
+        // A spreadsheet would take these for formulas, as it would the compiler's flags.
+        Some(Value::String(text)) if text.trim_start().starts_with(['=', '+', '-', '@']) => {
+            format!("'{text}")
+        }
+        Some(Value::String(text)) => text.clone(),
+        Some(value) => value.to_string(),
+    }
+}
