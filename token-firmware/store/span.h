@@ -10,4 +10,9 @@ struct span {
     size_t length;
 };
 
+static inline const uint8_t *span_end(struct span span)
+{
+    return span.bytes + span.length;
+}
+
 #endif

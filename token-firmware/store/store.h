@@ -20,8 +20,7 @@
 
 #define STORE_SEED_BYTES 32
 #define STORE_HASH_BYTES 32
-#define STORE_SALT_BYTES 16
-#define STORE_INIT_VALUE_BYTES 16
+#define STORE_SALT_BYTES 32
 /* The PIN and the PUK reach the store as the host has stretched them. */
 #define STORE_CREDENTIAL_BYTES 32
 
@@ -35,8 +34,7 @@
 
 /* The fields are the store's own. */
 struct store {
-    const struct store_hardware *hardware;
-    enum store_status health;
+    struct flash flash;
     struct log access_log;
     struct log key_log;
     bool unlocked;
@@ -45,7 +43,8 @@ struct store {
 
 /*
  * Opens the store, locked. It makes the device record on a blank chip, noting `chip_locked`, and
- * finishes or undoes what a power cut interrupted. `hardware` must outlive the store.
+ * finishes or undoes what a power cut interrupted. `hardware` must outlive the store, and the store
+ * must not move.
  *
  * If this fails, or the flash fails later, every call that returns a status returns that failure.
  */
@@ -77,7 +76,6 @@ struct store_settings {
 
 struct store_info {
     struct store_settings settings;
-    const uint8_t *init_value; /* STORE_INIT_VALUE_BYTES, drawn by store_init */
     unsigned pin_tries_left;
     unsigned puk_tries_left;
 };
@@ -129,7 +127,10 @@ struct store_key {
 enum store_status store_find_key(const struct store *store, struct span name,
                                  struct store_key *key);
 enum store_status store_key_at(const struct store *store, size_t index, struct store_key *key);
-/* Empty if the key has none. While the store is unlocked, its seal is checked too. */
+/*
+ * Empty if the key has none. While the store is unlocked, its seal is checked too. The empty name
+ * stands for the token's identity, whose certificate lasts until a reset.
+ */
 enum store_status store_read_certificate(const struct store *store, struct span name,
                                          struct span *certificate);
 
