@@ -1,0 +1,162 @@
+#include "link/link.h"
+
+#include "link/channel.h"
+#include "link/frame.h"
+#include "link/serial.h"
+#include "pqcrypto/secret.h"
+#include "token/board.h"
+#include "token/host.h"
+#include "token/messages.h"
+#include "token/token.h"
+
+#define SESSION_TIMEOUT_MS (5 * 60 * 1000)
+#define KEEP_ALIVE_MS 250
+
+/* Holds the request, and then the reply. */
+static uint8_t buffer[FRAME_MAX_BYTES];
+static struct frame *const frame = (struct frame *)buffer;
+static struct frame_decoder requests = {.buffer = buffer, .capacity = sizeof buffer};
+
+/* While `buffer` is in use, only frames with no body get through. */
+static uint8_t small_buffer[FRAME_OVERHEAD_BYTES];
+static struct frame_decoder interruptions = {.buffer = small_buffer,
+                                             .capacity = sizeof small_buffer};
+
+static struct {
+    uint8_t packet[SERIAL_PACKET_BYTES];
+    const uint8_t *next;
+    const uint8_t *end;
+} input;
+
+/* When a request last arrived, or we last sent anything. */
+static uint32_t last_exchange;
+static enum frame_kind last_sent;
+static bool bus_was_reset;
+
+static bool receive(struct frame_decoder *decoder, size_t *body_length)
+{
+    if (input.next == input.end) {
+        input.next = input.packet;
+        input.end = input.packet + serial_read(input.packet);
+    }
+    bus_was_reset |= serial_was_reset();
+    return frame_decode(decoder, &input.next, input.end, body_length);
+}
+
+static void send(struct frame *outgoing, size_t body_length)
+{
+    last_sent = outgoing->header.kind;
+    frame_send(outgoing, body_length);
+    last_exchange = board_milliseconds();
+}
+
+static bool keep_alive_is_due(void)
+{
+    return board_milliseconds() - last_exchange >= KEEP_ALIVE_MS;
+}
+
+static void send_keep_alive(enum frame_kind kind)
+{
+    uint8_t bytes[FRAME_OVERHEAD_BYTES];
+    struct frame *keep_alive = (struct frame *)bytes;
+    keep_alive->header = frame->header;
+    keep_alive->header.kind = kind;
+    send(keep_alive, 0);
+}
+
+void host_keep_waiting(void)
+{
+    board_feed_watchdog();
+    /* The store may write at boot, when there is no request and no port. */
+    if (frame->header.version == FRAME_VERSION && keep_alive_is_due())
+        send_keep_alive(FRAME_WORKING);
+}
+
+bool host_waits_for_touch(void)
+{
+    board_feed_watchdog();
+    if (last_sent != FRAME_TOUCH_WANTED || keep_alive_is_due())
+        send_keep_alive(FRAME_TOUCH_WANTED);
+
+    size_t body_length;
+    bool cancelled = receive(&interruptions, &body_length) &&
+                     ((struct frame *)small_buffer)->header.kind == FRAME_CANCEL;
+    return !cancelled && !bus_was_reset;
+}
+
+static void end_session(void)
+{
+    if (!channel_is_open())
+        return;
+    channel_close();
+    token_end_session();
+}
+
+static void send_reply(const token_Reply *reply, bool sealed)
+{
+    /* The longest reply, a full list of keys or a certificate, leaves kilobytes to spare. */
+    size_t capacity = sizeof buffer - FRAME_OVERHEAD_BYTES - SEAL_TAG_BYTES;
+    size_t length = message_encode(token_Reply_fields, reply, frame->body, capacity);
+
+    frame->header.version = FRAME_VERSION;
+    frame->header.kind = sealed ? FRAME_SEALED_REPLY : FRAME_REPLY;
+    send(frame, sealed ? channel_seal(frame, length) : length);
+}
+
+static void refuse(status code)
+{
+    token_Reply reply = {.which_kind = token_Reply_failure_tag, .failure = {.code = code}};
+    send_reply(&reply, false);
+}
+
+/* Returns whether the session lives on. Not inlined, so that ending it wipes this frame too. */
+static __attribute__((noinline)) bool serve(size_t body_length)
+{
+    bool sealed = frame->header.kind == FRAME_SEALED_REQUEST;
+    if (frame->header.version != FRAME_VERSION) {
+        refuse(FAILURE(UNSUPPORTED_VERSION));
+        return false;
+    }
+    if (sealed && !channel_unseal(frame, &body_length)) {
+        refuse(FAILURE(NO_SESSION));
+        return false;
+    }
+
+    token_Reply reply;
+    enum token_sequel sequel = token_serve((struct span){frame->body, body_length}, sealed, &reply);
+    pq_wipe(frame->body, body_length);
+    send_reply(&reply, sealed && reply.which_kind != token_Reply_signature_tag);
+
+    if (sequel == TOKEN_RESTARTS) {
+        serial_drain();
+        board_restart();
+    }
+    return sequel == TOKEN_CARRIES_ON;
+}
+
+static bool is_request(const struct frame_header *header)
+{
+    if (header->version != FRAME_VERSION)
+        return !(header->kind & FRAME_FROM_TOKEN);
+    return header->kind == FRAME_REQUEST || header->kind == FRAME_SEALED_REQUEST;
+}
+
+void link_poll(void)
+{
+    board_feed_watchdog();
+    token_idle();
+
+    size_t body_length;
+    bool arrived = receive(&requests, &body_length) && is_request(&frame->header);
+    uint32_t now = board_milliseconds();
+    if (bus_was_reset || now - last_exchange >= SESSION_TIMEOUT_MS ||
+        (arrived && frame->header.kind != FRAME_SEALED_REQUEST))
+        end_session();
+    bus_was_reset = false;
+
+    if (arrived) {
+        last_exchange = now;
+        if (!serve(body_length))
+            end_session();
+    }
+}

@@ -1,0 +1,24 @@
+/* The byte stream to the host. Each folder under boards/ implements it. */
+#ifndef LINK_SERIAL_H
+#define LINK_SERIAL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define SERIAL_PACKET_BYTES 64
+
+/* Returns how many bytes had arrived, perhaps none. */
+size_t serial_read(uint8_t packet[SERIAL_PACKET_BYTES]);
+
+/* If the host stops reading, all up to the next flush is dropped, after SERIAL_PATIENCE_MS. */
+#define SERIAL_PATIENCE_MS 2000
+void serial_write(const uint8_t *bytes, size_t length);
+void serial_flush(void);
+/* Waits, as patiently, until the host has taken all that was flushed. */
+void serial_drain(void);
+
+/* Whether the host has reset the bus since the last call. */
+bool serial_was_reset(void);
+
+#endif

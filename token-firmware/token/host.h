@@ -1,0 +1,19 @@
+/* What the token needs from its link to the host while it serves a request. link/ implements it. */
+#ifndef TOKEN_HOST_H
+#define TOKEN_HOST_H
+
+#include <stdbool.h>
+
+#include "store/span.h"
+
+/* Feeds the watchdog, and tells the host that we are alive. Long work calls it every 2 s or less.
+ */
+void host_keep_waiting(void);
+
+/* The same during a wait for the button. False once the host has cancelled, or reset the bus. */
+bool host_waits_for_touch(void);
+
+/* Makes the keys for the sealed requests that follow. */
+void host_open_channel(struct span secret, struct span transcript);
+
+#endif

@@ -1,0 +1,76 @@
+#include "token/info.h"
+
+#include "token/board.h"
+#include "token/handlers.h"
+#include "token/image.h"
+#include "token/state.h"
+#include "token/stored_key.h"
+
+static token_Firmware describe_firmware(void)
+{
+    return (token_Firmware){
+        .board = span_of_text(BOARD_NAME),
+        .core = span_of_text(CORE_NAME),
+        .version = span_of_text(VERSION_TEXT),
+        .hash = {board_image_hash(), IMAGE_HASH_BYTES},
+        .compiler = span_of_text("gcc " __VERSION__),
+        .flags = span_of_text(COMPILER_FLAGS),
+        .backend = span_of_text(BACKEND_NAME),
+    };
+}
+
+static status describe_store(token_Info *info)
+{
+    static uint8_t recipient_hash[SHA3_256_BYTES];
+
+    struct store_device device;
+    TRY(from_store(store_read_device(&token.store, &device)));
+    info->protection.born_locked = device.born_locked;
+    if (device.update_key_hash)
+        info->protection.update_key_hash = (struct span){device.update_key_hash, STORE_HASH_BYTES};
+
+    struct store_info stored;
+    TRY(from_store(store_read_info(&token.store, &stored)));
+    info->label = stored.settings.label;
+    info->pin_tries = stored.pin_tries_left;
+    info->puk_tries = stored.puk_tries_left;
+
+    if (backup_recipient_hash(recipient_hash))
+        info->backup_recipient_hash = SPAN_OF(recipient_hash);
+
+    struct store_key key;
+    while (store_key_at(&token.store, info->key_count, &key) == STORE_OK)
+        info->key_count++;
+    return OK;
+}
+
+void describe_token(token_Info *info)
+{
+    *info = (token_Info){
+        .has_firmware = true,
+        .firmware = describe_firmware(),
+        .serial = span_of_text(board_serial()),
+        .has_protection = true,
+        .protection = {.locked = board_is_locked()},
+        .update_mode = board_button_was_down_at_power_up(),
+        .clock_hz = board_clock_hz(),
+        .wait_states = board_wait_states(),
+    };
+
+    status health = token.failure != OK ? token.failure : describe_store(info);
+    if (health == OK) {
+        info->state = token_Info_State_READY;
+    } else if (health == FAILURE(NOT_INITIALISED)) {
+        info->state = token_Info_State_UNINITIALISED;
+    } else {
+        info->state = token_Info_State_FAILED;
+        info->failure = health;
+    }
+}
+
+status serve_get_info(const token_Request *request, token_Reply *reply)
+{
+    (void)request;
+    describe_token(&reply->info);
+    return OK;
+}

@@ -1,0 +1,65 @@
+/*
+ * The smallest parameter sets, from all-zero seeds, which run nearly all the code of the others.
+ * Every result goes into one KMAC256. The answer is OpenSSL's, for the same steps.
+ */
+#include "token/self_test.h"
+
+#include "pqcrypto/kmac.h"
+#include "pqcrypto/secret.h"
+#include "token/algorithm.h"
+
+static const uint8_t zeros[64];
+
+static const uint8_t self_test_answer[] = {
+    0x8d, 0x10, 0xf1, 0xa0, 0x90, 0xde, 0xf9, 0xeb, 0x04, 0x9d, 0x94, 0x3b, 0xe8, 0x74, 0x4f, 0x95,
+};
+
+static status load_zero_key(const struct algorithm *algorithm, kmac_state *results)
+{
+    uint8_t seed[ALGORITHM_MAX_SEED_BYTES] = {0};
+    TRY(key_load(algorithm, (struct span){seed, algorithm->seed_bytes}, token_output));
+    kmac256_absorb(results, token_output, algorithm->public_bytes);
+    return OK;
+}
+
+static status test_mldsa(kmac_state *results)
+{
+    const struct algorithm *algorithm = algorithm_with_id(token_Algorithm_ML_DSA_44);
+    TRY(load_zero_key(algorithm, results));
+
+    uint8_t *signature = token_output + algorithm->public_bytes;
+    TRY(key_sign_mu(signature, zeros, true));
+    kmac256_absorb(results, signature, algorithm->output_bytes);
+    REQUIRE(mldsa_verify_packed(algorithm->mldsa, token_output, zeros, signature,
+                                algorithm->output_bytes, &TOKEN_WORKSPACE.stream),
+            SELF_TEST_FAILED);
+    return OK;
+}
+
+static status test_mlkem(kmac_state *results)
+{
+    const struct algorithm *algorithm = algorithm_with_id(token_Algorithm_ML_KEM_512);
+    TRY(load_zero_key(algorithm, results));
+
+    uint8_t *ciphertext = token_output;
+    uint8_t *accepted = ciphertext + algorithm->output_bytes;
+    uint8_t *rejected = accepted + MLKEM_SHARED_BYTES;
+    key_encapsulate(algorithm, ciphertext, zeros);
+    key_decapsulate(algorithm, accepted, ciphertext);
+    ciphertext[0] ^= 1;
+    key_decapsulate(algorithm, rejected, ciphertext);
+    kmac256_absorb(results, token_output, algorithm->output_bytes + 2 * MLKEM_SHARED_BYTES);
+    return OK;
+}
+
+bool self_test_passes(void)
+{
+    kmac_state results;
+    kmac256_init(&results, zeros, sizeof zeros, "pqtoken self-test");
+    if (test_mldsa(&results) != OK || test_mlkem(&results) != OK)
+        return false;
+
+    uint8_t answer[sizeof self_test_answer];
+    kmac256_final(&results, answer, sizeof answer);
+    return !pq_reveal(pq_differ(answer, self_test_answer, sizeof answer));
+}

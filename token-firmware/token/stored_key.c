@@ -1,0 +1,94 @@
+#include "token/stored_key.h"
+
+#include "pqcrypto/secret.h"
+#include "token/state.h"
+
+static struct {
+    uint8_t name[STORE_MAX_NAME_BYTES];
+    size_t name_length; /* 0 if no stored key is loaded */
+    struct loaded_key key;
+} loaded;
+
+bool stored_key_is_loaded(struct span name)
+{
+    return name.length > 0 && spans_are_equal(name, (struct span){loaded.name, loaded.name_length});
+}
+
+void stored_key_unload(void)
+{
+    loaded.name_length = 0;
+}
+
+static status open_into_output(struct span name, struct store_key *key)
+{
+    return from_store(store_open_key(&token.store, name, key, token_output, sizeof token_output));
+}
+
+status stored_key_authenticate(struct span name, struct store_key *key)
+{
+    TRY(open_into_output(name, key));
+    pq_wipe(token_output, key->secret_length);
+    return OK;
+}
+
+static status load(struct span name)
+{
+    struct store_key key;
+    TRY(open_into_output(name, &key));
+
+    stored_key_unload();
+    const struct algorithm *algorithm = algorithm_with_id(key.attributes.algorithm);
+    status outcome = algorithm
+                         ? key_load(algorithm, (struct span){token_output, key.secret_length}, NULL)
+                         : FAILURE(STORE_TOO_NEW);
+    pq_wipe(token_output, key.secret_length);
+    TRY(outcome);
+
+    loaded.key = (struct loaded_key){algorithm, key.attributes.usage, key.attributes.touch};
+    memcpy(loaded.name, key.name.bytes, key.name.length);
+    loaded.name_length = key.name.length;
+    return OK;
+}
+
+status stored_key_load(struct span name, struct loaded_key *key)
+{
+    if (!stored_key_is_loaded(name))
+        TRY(load(name));
+    *key = loaded.key;
+    return OK;
+}
+
+bool backup_recipient_hash(uint8_t hash[SHA3_256_BYTES])
+{
+    struct store_info info;
+    if (store_read_info(&token.store, &info) != STORE_OK ||
+        info.settings.backup_recipient.length == 0)
+        return false;
+    sha3_256(hash, info.settings.backup_recipient.bytes, info.settings.backup_recipient.length);
+    return true;
+}
+
+bool stored_key_is_exportable(const struct store_key *key)
+{
+    uint8_t recipient[SHA3_256_BYTES];
+    return key->attributes.origin != token_Origin_RESTORED ||
+           (backup_recipient_hash(recipient) &&
+            memcmp(recipient, key->attributes.backup_only_to, sizeof recipient) == 0);
+}
+
+void stored_key_describe(const struct store_key *key, token_Key *message)
+{
+    static uint8_t hash[SHA3_256_BYTES];
+    sha3_256(hash, key->public_key.bytes, key->public_key.length);
+    *message = (token_Key){
+        .has_spec = true,
+        .spec.name = key->name,
+        .spec.algorithm = key->attributes.algorithm,
+        .spec.no_touch = !key->attributes.touch,
+        .spec.for_restore = key->attributes.usage == USAGE_RESTORE,
+        .origin = key->attributes.origin,
+        .public_key = key->public_key,
+        .public_key_hash = SPAN_OF(hash),
+        .exportable = stored_key_is_exportable(key),
+    };
+}
