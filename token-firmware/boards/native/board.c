@@ -1,0 +1,104 @@
+/* Hardware that is locked, that never fails, and whose button is pressed when the token asks. */
+#include <string.h>
+
+#include "boards/native/native.h"
+#include "store/hardware.h"
+#include "token/board.h"
+#include "token/image.h"
+
+#define REACTION_MS 50
+
+uint8_t *native_flash;
+
+static bool is_asking;
+static uint32_t asking_since;
+
+const uint8_t *board_flash(void)
+{
+    return native_flash;
+}
+
+bool board_flash_erase(unsigned sector)
+{
+    static const uint8_t first_unit[] = {0, 1, 2, 3, 4, 8, 16, 24, 32, 40, 48, 56, 64};
+    memset(native_flash + first_unit[sector] * STORE_FLASH_UNIT, 0xFF,
+           (first_unit[sector + 1] - first_unit[sector]) * STORE_FLASH_UNIT);
+    return true;
+}
+
+bool board_flash_program(uint32_t offset, uint32_t word)
+{
+    uint32_t *cell = (uint32_t *)(native_flash + offset);
+    *cell &= word;
+    return *cell == word;
+}
+
+void board_set_led(enum board_led led, bool lit)
+{
+    if (led != BOARD_LED_BLUE || lit == is_asking)
+        return;
+    is_asking = lit;
+    asking_since = board_milliseconds();
+}
+
+bool board_button_is_down(void)
+{
+    return is_asking && board_milliseconds() - asking_since > REACTION_MS;
+}
+
+bool board_button_was_down_at_power_up(void)
+{
+    return true;
+}
+
+const char *board_serial(void)
+{
+    return "000000000000000000000000";
+}
+
+bool board_is_locked(void)
+{
+    return true;
+}
+
+/* There is no image, watchdog or cycle counter, and the stack is the sanitizer's. */
+
+const uint8_t *board_image_hash(void)
+{
+    static const uint8_t none[IMAGE_HASH_BYTES];
+    return none;
+}
+
+void board_feed_watchdog(void)
+{
+}
+
+void board_wipe_stack(void)
+{
+}
+
+const volatile uint32_t *board_cycle_counter(void)
+{
+    static const uint32_t stopped;
+    return &stopped;
+}
+
+uint32_t board_clock_hz(void)
+{
+    return 0;
+}
+
+unsigned board_wait_states(void)
+{
+    return 0;
+}
+
+void board_use_zero_wait_states(bool slow)
+{
+    (void)slow;
+}
+
+uint32_t *board_stack_bottom(void)
+{
+    return NULL;
+}

@@ -1,0 +1,12 @@
+/* The token as a program on the build machine, for sanitizers and fuzzers. */
+#ifndef BOARDS_NATIVE_H
+#define BOARDS_NATIVE_H
+
+#include <stdint.h>
+
+#define NATIVE_FLASH_BYTES (1024 * 1024)
+
+/* The program points this at NATIVE_FLASH_BYTES before it starts the token. */
+extern uint8_t *native_flash;
+
+#endif

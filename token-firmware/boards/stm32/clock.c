@@ -1,0 +1,71 @@
+/* The core's clock, and time as its cycle counter tells it. */
+#include <libopencm3/cm3/dwt.h>
+#include <libopencm3/cm3/scs.h>
+#include <libopencm3/stm32/flash.h>
+#include <libopencm3/stm32/rcc.h>
+
+#include "boards/stm32/stm32.h"
+#include "token/board.h"
+#include "wiring.h"
+
+/* 21 or 15 MHz: flash needs no wait states up to 30 MHz, and USB needs at least 14.2 MHz. */
+#define SLOW_DIVISOR 8
+#define SLOW_PRESCALER RCC_CFGR_HPRE_DIV_8
+
+static bool is_slow;
+
+void clock_start(void)
+{
+    rcc_periph_clock_enable(RCC_PWR);
+    if (CLOCK_IS_EXTERNAL)
+        RCC_CR |= RCC_CR_HSEBYP;
+/* Upstream has renamed this function, but only the old name exists in both versions. */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+    rcc_clock_setup_hse_3v3(&CLOCK_SETTINGS);
+    flash_prefetch_enable();
+
+    SCS_DEMCR |= SCS_DEMCR_TRCENA;
+    DWT_CTRL |= DWT_CTRL_CYCCNTENA;
+}
+
+void board_use_zero_wait_states(bool slow)
+{
+    /* The flash must have its wait states whenever the clock is fast, so read each step back. */
+    if (slow) {
+        rcc_set_hpre(SLOW_PRESCALER);
+        (void)RCC_CFGR;
+        flash_set_ws(0);
+    } else {
+        flash_set_ws(CLOCK_WAIT_STATES);
+        (void)FLASH_ACR;
+        rcc_set_hpre(RCC_CFGR_HPRE_DIV_NONE);
+    }
+    is_slow = slow;
+}
+
+uint32_t board_clock_hz(void)
+{
+    return is_slow ? CLOCK_HZ / SLOW_DIVISOR : CLOCK_HZ;
+}
+
+unsigned board_wait_states(void)
+{
+    return is_slow ? 0 : CLOCK_WAIT_STATES;
+}
+
+const volatile uint32_t *board_cycle_counter(void)
+{
+    return &DWT_CYCCNT;
+}
+
+uint32_t board_milliseconds(void)
+{
+    static uint32_t milliseconds;
+    static uint32_t counted_cycles;
+
+    uint32_t cycles_per_millisecond = board_clock_hz() / 1000;
+    uint32_t elapsed = (DWT_CYCCNT - counted_cycles) / cycles_per_millisecond;
+    counted_cycles += elapsed * cycles_per_millisecond;
+    milliseconds += elapsed;
+    return milliseconds;
+}

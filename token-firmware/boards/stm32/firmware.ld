@@ -1,0 +1,61 @@
+/* token.elf: the boot stage, and the firmware as one run of bytes with no gap. */
+INCLUDE flash.ld
+ENTRY(reset)
+
+sram_start = ORIGIN(SRAM);
+sram_end = ORIGIN(SRAM) + LENGTH(SRAM);
+
+SECTIONS
+{
+    .boot : { KEEP(*(.boot)) } > BOOT
+
+    .header : {
+        image_start = .;
+        KEEP(*(.vectors))
+        KEEP(*(.image_header))
+        . = ALIGN(64);
+    } > FIRMWARE
+
+    /* Keccak first: what does not fit here goes on into .text. */
+    .kernels : {
+        *(.text.kernel.keccak*)
+        *(.text.kernel.*)
+        . = ALIGN(64);
+    } > KERNELS AT > FIRMWARE
+    kernels_in_flash = LOADADDR(.kernels);
+
+    .text : {
+        *(.text .text.*)
+        *(.rodata .rodata.*)
+        . = ALIGN(64);
+    } > FIRMWARE
+
+    .stack (NOLOAD) : { . += stack_top - stack_bottom; } > DATA
+    .loaded_key (NOLOAD) : {
+        . += kernel_bytes_in_sram;
+        *(.bss.token_memory)
+    } > SRAM
+
+    .data : ALIGN(64) {
+        data_start = .;
+        *(.data .data.*)
+        . = ALIGN(64);
+        data_end = .;
+    } > DATA AT > FIRMWARE
+    data_in_flash = LOADADDR(.data);
+
+    .trailer : {
+        KEEP(*(.image_trailer))
+        image_end = .;
+    } > FIRMWARE
+    image_length = image_end - image_start;
+
+    .bss (NOLOAD) : { *(.bss .bss.* COMMON) } > DATA AT > DATA
+
+    .secrecy 0 (INFO) : { *(.secrecy) }
+    /DISCARD/ : { *(.ARM.exidx*) }
+}
+
+ASSERT(ADDR(.stack) == stack_bottom, "the stack must come first in its region")
+ASSERT(image_length == SIZEOF(.header) + SIZEOF(.kernels) + SIZEOF(.text) + SIZEOF(.data) +
+       SIZEOF(.trailer), "a gap would be filled differently by each tool")

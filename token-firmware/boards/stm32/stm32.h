@@ -1,0 +1,13 @@
+/* How the parts of an STM32 board start. The clock comes first. */
+#ifndef BOARDS_STM32_H
+#define BOARDS_STM32_H
+
+/* Entered from reset, with all RAM zero. */
+_Noreturn void board_main(void);
+
+void clock_start(void);
+void pins_start(void);
+void rng_start(void);
+void usb_start(void);
+
+#endif

@@ -1,0 +1,146 @@
+/* The serial port's two bulk endpoints on the OTG FS core, polled. */
+#include <stdalign.h>
+#include <string.h>
+
+#include <libopencm3/stm32/gpio.h>
+#include <libopencm3/stm32/rcc.h>
+#include <libopencm3/usb/dwc/otg_fs.h>
+
+#include "boards/stm32/stm32.h"
+#include "boards/stm32/usb_device.h"
+#include "link/serial.h"
+#include "token/board.h"
+
+struct packet {
+    alignas(4) uint8_t bytes[SERIAL_PACKET_BYTES];
+    size_t length;
+};
+
+static usbd_device *device;
+static struct packet incoming;
+static struct packet outgoing;
+static bool is_configured;
+static bool was_reset;
+/* The core holds a packet that the host has not yet taken. */
+static bool is_sending;
+static bool is_dropping;
+
+static void on_received(usbd_device *usb, uint8_t endpoint)
+{
+    /* The host holds back the next packet until this one has been read. */
+    usbd_ep_nak_set(usb, endpoint, 1);
+    incoming.length = usbd_ep_read_packet(usb, endpoint, incoming.bytes, sizeof incoming.bytes);
+    if (incoming.length == 0)
+        usbd_ep_nak_set(usb, endpoint, 0);
+}
+
+static void on_sent(usbd_device *usb, uint8_t endpoint)
+{
+    (void)usb;
+    (void)endpoint;
+    is_sending = false;
+}
+
+static void set_up_endpoint(uint8_t address, uint8_t type, uint16_t bytes,
+                            usbd_endpoint_callback callback)
+{
+    usbd_ep_setup(device, address, type, bytes, callback);
+    usbd_ep_stall_set(device, address, 0);
+}
+
+/* The old libopencm3 leaves the endpoints active through a bus reset. */
+static void deactivate_endpoints(void)
+{
+    OTG_FS_DOEPCTL(USB_DATA_OUT) &= ~OTG_DOEPCTL0_USBAEP;
+    OTG_FS_DIEPCTL(USB_DATA_IN & 0x7F) &= ~OTG_DIEPCTL0_USBAEP;
+    OTG_FS_DIEPCTL(USB_NOTIFY_IN & 0x7F) &= ~OTG_DIEPCTL0_USBAEP;
+}
+
+static void on_change(bool configured)
+{
+    is_configured = configured;
+    was_reset = true;
+    is_sending = false;
+    incoming.length = 0;
+    if (!configured) {
+        deactivate_endpoints();
+        return;
+    }
+    set_up_endpoint(USB_DATA_OUT, USB_ENDPOINT_ATTR_BULK, SERIAL_PACKET_BYTES, on_received);
+    set_up_endpoint(USB_DATA_IN, USB_ENDPOINT_ATTR_BULK, SERIAL_PACKET_BYTES, on_sent);
+    set_up_endpoint(USB_NOTIFY_IN, USB_ENDPOINT_ATTR_INTERRUPT, USB_NOTIFY_BYTES, NULL);
+    usbd_ep_nak_set(device, USB_DATA_OUT, 0);
+}
+
+void usb_start(void)
+{
+    /* PA9 stays the plain input that it is after reset, as VBUS sensing needs. */
+    rcc_periph_clock_enable(RCC_GPIOA);
+    gpio_set_af(GPIOA, GPIO_AF10, GPIO11 | GPIO12);
+    gpio_set_output_options(GPIOA, GPIO_OTYPE_PP, GPIO_OSPEED_100MHZ, GPIO11 | GPIO12);
+    gpio_mode_setup(GPIOA, GPIO_MODE_AF, GPIO_PUPD_NONE, GPIO11 | GPIO12);
+    device = usb_device_start(&otgfs_usb_driver, board_serial(), on_change);
+}
+
+size_t serial_read(uint8_t packet[SERIAL_PACKET_BYTES])
+{
+    usbd_poll(device);
+    if (incoming.length == 0)
+        return 0;
+
+    /* The core reports the transfer's end apart, and the endpoint is enabled again only then. */
+    usbd_poll(device);
+    size_t length = incoming.length;
+    memcpy(packet, incoming.bytes, length);
+    incoming.length = 0;
+    usbd_ep_nak_set(device, USB_DATA_OUT, 0);
+    return length;
+}
+
+void serial_drain(void)
+{
+    uint32_t start = board_milliseconds();
+    while (is_sending && !is_dropping) {
+        usbd_poll(device);
+        is_dropping = board_milliseconds() - start > SERIAL_PATIENCE_MS;
+    }
+    board_feed_watchdog();
+}
+
+static void send_packet(void)
+{
+    serial_drain();
+    if (is_configured && !is_dropping) {
+        usbd_ep_write_packet(device, USB_DATA_IN, outgoing.bytes, outgoing.length);
+        is_sending = true;
+    }
+    outgoing.length = 0;
+}
+
+void serial_write(const uint8_t *bytes, size_t length)
+{
+    while (length > 0) {
+        size_t room = sizeof outgoing.bytes - outgoing.length;
+        size_t part = length < room ? length : room;
+        memcpy(outgoing.bytes + outgoing.length, bytes, part);
+        outgoing.length += part;
+        bytes += part;
+        length -= part;
+        if (outgoing.length == sizeof outgoing.bytes)
+            send_packet();
+    }
+}
+
+void serial_flush(void)
+{
+    /* Only a short packet ends the host's read, so after a full one this sends an empty one. */
+    send_packet();
+    is_dropping = false;
+}
+
+bool serial_was_reset(void)
+{
+    bool result = was_reset;
+    was_reset = false;
+    return result;
+}

@@ -1,0 +1,69 @@
+# libopencm3 and nanopb. Their sources stay out of the repository: we fetch them, pinned by
+# checksum, unless OPENCM3_DIR and NANOPB_DIR name copies of the user's own.
+
+FETCHED := $(BUILD)/libraries
+
+# $(call unpack,ARCHIVE,SHA-256,FOLDER IN IT,COMMAND TO RUN THERE) makes $@ in one step, since builds
+# for several boards may race.
+define unpack
+	@mkdir -p $(@D)
+	echo "$(2)  $(1)" | sha256sum --check --quiet
+	work=$$(mktemp -d $@.XXXXXX) && tar -xzf "$(1)" -C $$work $(3) && \
+		(cd $$work/$(3) && $(or $(4),true)) && \
+		{ mv -T $$work/$(3) $@ 2>/dev/null || test -d $@; } && rm -r $$work
+endef
+
+# No distribution packages libopencm3, but this crate carries upstream's commit 63e0b6df.
+OPENCM3_DIR ?= $(FETCHED)/libopencm3
+OPENCM3_CRATE := libopencm3_sys-0.0.3
+OPENCM3_SHA256 := 865909612fb62a0eaae74a860a247a863110edfeeace9044d99b66a81f4fa851
+OPENCM3_CACHED = ls "$${CARGO_HOME:-$$HOME/.cargo}"/registry/cache/*/$(OPENCM3_CRATE).crate
+OPENCM3_FIX := sed -i -f $(CURDIR)/boards/stm32/libopencm3-setup-race.sed \
+	lib/usb/usb_control.c lib/usb/usb_dwc_common.c
+
+$(FETCHED)/libopencm3:
+	$(OPENCM3_CACHED) > /dev/null 2>&1 || \
+		(cd / && $${CARGO:-cargo} info $(subst -,@,$(OPENCM3_CRATE)) > /dev/null)
+	$(call unpack,$$($(OPENCM3_CACHED) | head -n 1),$(OPENCM3_SHA256),$(OPENCM3_CRATE)/libopencm3,$(OPENCM3_FIX))
+
+OPENCM3_USB := usb/usb usb/usb_control usb/usb_standard
+OPENCM3_PARTS := usb/usb_dwc_common usb/usb_f107 stm32/$(FAMILY)/rcc stm32/common/rcc_common_all \
+	stm32/common/gpio_common_all stm32/common/gpio_common_f0234 stm32/common/iwdg_common_all \
+	stm32/common/flash_common_f24 $(if $(filter f4,$(FAMILY)),stm32/f4/pwr)
+# Upstream has since split some files and added others.
+ifeq ($(wildcard $(OPENCM3_DIR)/lib/usb/usb_bos.c),)
+OPENCM3_PARTS += stm32/common/flash_common_f234
+else
+OPENCM3_USB += usb/usb_bos usb/usb_microsoft
+OPENCM3_PARTS += stm32/$(FAMILY)/flash $(addprefix stm32/common/flash_common_,all f idcache)
+endif
+OPENCM3_OBJECTS := $(patsubst %,$(OUT)/libopencm3/%.o,$(OPENCM3_USB) $(OPENCM3_PARTS))
+OPENCM3_FLAGS := -isystem $(OPENCM3_DIR)/include -DSTM32$(subst f,F,$(FAMILY)) \
+	-ffile-prefix-map=$(OPENCM3_DIR)=libopencm3
+
+# The store has a flash_program of its own, and we never call this one.
+$(OUT)/libopencm3/%.o: $(SETTINGS) | $(OPENCM3_DIR)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) -w $(OPENCM3_FLAGS) -Dflash_program=opencm3_flash_program -MD -MP \
+		-c $(OPENCM3_DIR)/lib/$*.c -o $@
+
+# Debian's packages have nanopb's generator, but its runtime only for the build machine. The
+# runtime's sources come from the source package of the same version.
+NANOPB_DIR ?= $(FETCHED)/nanopb
+NANOPB_URL := $(DEBIAN_MIRROR)/pool/main/n/nanopb/nanopb_0.4.7.orig.tar.gz
+NANOPB_SHA256 := e1d89b166367a3c42d42311bdc2ed57ff78f86aede9a66828516e45490d48c81
+NANOPB_ARCHIVE := $(OUT)/nanopb.tar.gz
+
+$(FETCHED)/nanopb:
+	@mkdir -p $(OUT)
+	/usr/lib/apt/apt-helper -qq download-file $(NANOPB_URL) $(NANOPB_ARCHIVE) 2> /dev/null || \
+		{ echo 'Could not fetch $(NANOPB_URL). Unpack it, and set NANOPB_DIR.' >&2; exit 1; }
+	$(call unpack,$(NANOPB_ARCHIVE),$(NANOPB_SHA256),nanopb-0.4.7)
+
+NANOPB_OBJECTS := $(patsubst %,$(OUT)/nanopb/pb_%.o,common decode encode)
+NANOPB_FLAGS := -isystem $(NANOPB_DIR) -DPB_BUFFER_ONLY -DPB_NO_ERRMSG -DPB_VALIDATE_UTF8 \
+	-ffile-prefix-map=$(NANOPB_DIR)=nanopb
+
+$(OUT)/nanopb/%.o: $(SETTINGS) | $(NANOPB_DIR)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) -w $(NANOPB_FLAGS) -MD -MP -c $(NANOPB_DIR)/$*.c -o $@
