@@ -4,10 +4,11 @@ mod outcome;
 pub mod peers;
 mod sandbox;
 mod simulator;
+pub mod terminal;
 
 use std::path::{Path, PathBuf};
 
-pub use outcome::{Outcome, Run};
+pub use outcome::{Outcome, Run, Running};
 pub use sandbox::{PIN, Sandbox};
 pub use simulator::Simulator;
 pub use token_client::Board;

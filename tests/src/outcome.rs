@@ -1,9 +1,10 @@
 //! Running a program, and assertions on how it ended.
 
-use std::io::Write;
+use std::io::{Read, Write};
 use std::process::{Child, Command, Output, Stdio};
 use std::thread;
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
 pub trait Run {
@@ -32,6 +33,36 @@ impl Run for Command {
             .stderr(Stdio::piped())
             .spawn()
             .unwrap()
+    }
+}
+
+/// A program that a test acts on while it runs.
+pub trait Running {
+    /// Reads standard error up to `words`, which the [`Outcome`] will then lack.
+    fn wait_for(&mut self, words: &str);
+
+    /// Sends what Ctrl-C sends.
+    fn interrupt(&self);
+}
+
+impl Running for Child {
+    #[track_caller]
+    fn wait_for(&mut self, words: &str) {
+        let mut said = Vec::new();
+        while !said.ends_with(words.as_bytes()) {
+            let mut byte = [0];
+            let count = self.stderr.as_mut().unwrap().read(&mut byte).unwrap();
+            assert!(
+                count > 0,
+                "{words:?} is not in:\n{}",
+                String::from_utf8_lossy(&said)
+            );
+            said.extend(byte);
+        }
+    }
+
+    fn interrupt(&self) {
+        kill_process(Pid::from_child(self), Signal::INT).unwrap();
     }
 }
 

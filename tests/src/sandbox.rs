@@ -1,6 +1,7 @@
 //! A user's computer in a temporary folder.
 
 use std::ffi::{OsStr, OsString};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -63,6 +64,9 @@ impl Sandbox {
                 command.env_remove(name);
             }
         }
+        // A session of its own has no terminal, so that no test prompts whoever runs it.
+        // SAFETY: the closure makes one system call, and does not allocate.
+        unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
         command
             .current_dir(self.path(""))
             .env("HOST_CLI_STATE_DIR", self.state_folder())

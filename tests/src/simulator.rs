@@ -90,6 +90,10 @@ impl Simulator {
     /// Sends a line of `docs/simulator.md`, and returns the value after `ok`.
     #[track_caller]
     pub fn control(&mut self, line: &str) -> String {
+        if line.starts_with("unplug") || line.starts_with("power-cycle") {
+            // The system may give the old pty's name to someone else.
+            self.point_at("nowhere");
+        }
         writeln!(self.child.stdin.as_mut().unwrap(), "{line}").unwrap();
         let answer = self.read_line();
         let Some(value) = answer.strip_prefix("ok") else {
