@@ -1,8 +1,55 @@
 #include "token/diagnostics/diagnostics.h"
 
+#include "pqcrypto/secret.h"
+#include "token/diagnostics/operations.h"
+#include "token/memory.h"
+
+/*
+ * Keys are fastest to read when word-aligned, and there is no RAM for a copy. A field this long
+ * follows a tag and a length of three bytes or more, so it can move down over them, within the
+ * frame.
+ */
+static void align(struct span *field)
+{
+    enum { TWO_BYTE_LENGTH = 128 };
+    if (field->length < TWO_BYTE_LENGTH)
+        return;
+    uint8_t *aligned = (uint8_t *)((uintptr_t)field->bytes & ~(uintptr_t)3);
+    field->bytes = memmove(aligned, field->bytes, field->length);
+}
+
+static status diagnose(struct measurement *measurement)
+{
+    if (measurement->request->operation == token_Diagnostic_Operation_KERNEL)
+        return diagnose_kernel(measurement);
+    switch (measurement->request->scheme) {
+    case token_Diagnostic_Scheme_ML_DSA_44:
+        return diagnose_mldsa(measurement, MLDSA_44);
+    case token_Diagnostic_Scheme_ML_DSA_65:
+        return diagnose_mldsa(measurement, MLDSA_65);
+    case token_Diagnostic_Scheme_ML_DSA_87:
+        return diagnose_mldsa(measurement, MLDSA_87);
+    case token_Diagnostic_Scheme_ML_KEM_512:
+        return diagnose_mlkem(measurement, MLKEM_512);
+    case token_Diagnostic_Scheme_ML_KEM_768:
+        return diagnose_mlkem(measurement, MLKEM_768);
+    case token_Diagnostic_Scheme_ML_KEM_1024:
+        return diagnose_mlkem(measurement, MLKEM_1024);
+    default:
+        return FAILURE(BAD_REQUEST);
+    }
+}
+
 status diagnostics_serve(const token_Diagnostic *request, token_DiagnosticResult *result)
 {
-    (void)request;
-    (void)result;
-    return FAILURE(UNSUPPORTED);
+    token_Diagnostic aligned = *request;
+    align(&aligned.key);
+    align(&aligned.input);
+    align(&aligned.signature);
+
+    result->output.bytes = token_output;
+    status outcome = diagnose(&(struct measurement){.request = &aligned, .result = result});
+    /* The caller brought every secret that went into it. */
+    pq_mark_public(result->output.bytes, result->output.length);
+    return outcome;
 }

@@ -1,0 +1,57 @@
+//! Builds the firmware for every board, and lists the images for `lib.rs` to include.
+
+use std::fmt::Write as _;
+use std::path::{Path, PathBuf};
+use std::process::{Command, exit};
+use std::{env, fs};
+
+const BOARDS: [&str; 2] = ["stm32f4discovery", "nucleo-f207zg"];
+const SOURCES: [&str; 3] = ["token-firmware", "protocol", "tools/kernels"];
+const SETTINGS: [&str; 5] = ["FIRMWARE_BUILD_DIR", "OPENCM3_DIR", "NANOPB_DIR", "USB_ID", "VERSION"];
+
+fn main() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    let build = env::var_os("FIRMWARE_BUILD_DIR").map_or_else(|| out.clone(), PathBuf::from);
+    for source in SOURCES {
+        println!("cargo::rerun-if-changed={}", root.join(source).display());
+    }
+    for setting in SETTINGS {
+        println!("cargo::rerun-if-env-changed={setting}");
+    }
+    if Command::new("arm-none-eabi-gcc").arg("--version").output().is_err() {
+        fail("arm-none-eabi-gcc is not on the path");
+    }
+
+    let mut images = String::new();
+    for board in BOARDS {
+        make(&root, &build, board);
+        let image = build.join(board).join("token.elf");
+        println!("cargo::rerun-if-changed={}", image.display());
+        write!(images, "({board:?}, include_bytes!({image:?})),").expect("strings grow");
+    }
+    fs::write(out.join("images.rs"), format!("&[{images}]")).expect("OUT_DIR is writable");
+}
+
+fn make(root: &Path, build: &Path, board: &str) {
+    let status = Command::new("make")
+        .current_dir(root.join("token-firmware"))
+        .env("MAKEFLAGS", env::var_os("CARGO_MAKEFLAGS").unwrap_or_default())
+        .args(["--silent", "image", "BACKEND=assembly", &format!("BOARD={board}")])
+        .arg(format!("BUILD={}", build.display()))
+        .status();
+    match status {
+        Ok(status) if status.success() => {}
+        Ok(_) => fail(&format!("the firmware for {board} does not build")),
+        Err(error) => fail(&format!("make does not run: {error}")),
+    }
+}
+
+fn fail(cause: &str) -> ! {
+    eprintln!(
+        "error: {cause}.\nhost-cli carries the token's firmware, which needs the ARM toolchain, \
+         nanopb, Python 3 and make. On Debian:\n  apt-get install gcc-arm-none-eabi \
+         libnewlib-arm-none-eabi nanopb protobuf-compiler python3 make"
+    );
+    exit(1)
+}

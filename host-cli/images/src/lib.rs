@@ -1,0 +1,8 @@
+//! The firmware images that the host carries, so that an installed copy can flash and simulate.
+
+const IMAGES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/images.rs"));
+
+/// The ELF image for the board of that name.
+pub fn elf(board: &str) -> Option<&'static [u8]> {
+    IMAGES.iter().find(|(name, _)| *name == board).map(|(_, elf)| *elf)
+}

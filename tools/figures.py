@@ -1,0 +1,113 @@
+"""Keeps the tables of docs/performance.md true.
+
+update      measures both boards, and rewrites the tables and the charts
+check DIR   fails if a row has moved from its table, or if its mean over the message sets in DIR
+            differs from that over the default messages; leaves those reports in build/BOARD
+"""
+
+import argparse
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parent.parent
+PAGE = ROOT / "docs/performance.md"
+HOST_CLI = ROOT / "target/release/host-cli"
+BOARDS = ("stm32f4discovery", "nucleo-f207zg")
+# Cycles are exact, but moving code about changes a few.
+DRIFT = 0.002
+RAM_DRIFT_BYTES = 16
+MESSAGE_SET_DIFFERENCE = 0.02
+
+
+class Figure(NamedTuple):
+    cycles: int
+    ram: int
+
+
+def bench(board: str, *arguments: str | Path) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        device = f"--device=sim:{board}:{folder}/flash"
+        return subprocess.check_output([HOST_CLI, device, "bench", *arguments], text=True)
+
+
+def figures_of(report: str) -> dict[str, Figure]:
+    return {row["name"]: Figure(row["cycles"], row["ram"]) for row in json.loads(report)["rows"]}
+
+
+def section(page: str, board: str) -> re.Match[str]:
+    found = re.search(f"(?<=<!-- {board} -->\n).*?(?=<!-- end -->)", page, re.DOTALL)
+    if not found:
+        sys.exit(f"{PAGE} has no table for {board}")
+    return found
+
+
+def published(board: str) -> dict[str, Figure]:
+    lines = section(PAGE.read_text(), board)[0].replace(",", "").splitlines()
+    headings, _rule, *rows = (
+        [cell.strip() for cell in line.split("|")] for line in lines if line.startswith("|")
+    )
+    name, cycles, ram = map(headings.index, ("Row", "Mean", "RAM"))
+    return {row[name]: Figure(int(row[cycles]), int(row[ram])) for row in rows}
+
+
+def update() -> None:
+    def measure(board: str) -> str:
+        return bench(board, "--markdown", "-", "--svg", PAGE.with_name(f"{board}.svg"))
+
+    page = PAGE.read_text()
+    with ThreadPoolExecutor() as pool:
+        for board, table in zip(BOARDS, pool.map(measure, BOARDS), strict=True):
+            start, end = section(page, board).span()
+            page = f"{page[:start]}\n{table}\n{page[end:]}"
+    PAGE.write_text(page)
+
+
+def complaints(board: str, messages: Path) -> Iterator[str]:
+    table = published(board)
+    measured = figures_of(bench(board, "--json"))
+    for name in sorted(table.keys() ^ measured.keys()):
+        yield f"{board} {name}: in only one of the table and the report"
+    for name in sorted(table.keys() & measured.keys()):
+        was, now = table[name], measured[name]
+        if abs(now.cycles / was.cycles - 1) > DRIFT or abs(now.ram - was.ram) > RAM_DRIFT_BYTES:
+            yield f"{board} {name}: {was} is now {now}; if that is a gain, run `make figures`"
+
+    report = bench(board, "--json", "--messages", messages)
+    (ROOT / "build" / board / "bench.json").write_text(report)
+    for name, other in figures_of(report).items():
+        if abs(measured[name].cycles / other.cycles - 1) > MESSAGE_SET_DIFFERENCE:
+            yield f"{board} {name}: {measured[name]} by default, but {other} over {messages}"
+
+
+def check(messages: Path) -> None:
+    with ThreadPoolExecutor() as pool:
+        by_board = pool.map(lambda board: list(complaints(board, messages)), BOARDS)
+        lines = [line for found in by_board for line in found]
+    if lines:
+        sys.exit("\n".join(lines))
+    print("Every row matches docs/performance.md, and both sets of messages agree.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+    commands.add_parser("update")
+    commands.add_parser("check").add_argument("messages", type=Path, metavar="DIR")
+    arguments = parser.parse_args()
+    if arguments.command == "update":
+        update()
+    else:
+        check(arguments.messages)
+
+
+if __name__ == "__main__":
+    main()
