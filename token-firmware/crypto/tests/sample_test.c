@@ -94,7 +94,7 @@ static void block_near_the_bound(enum sampler sampler, uint8_t *block)
 
 static void a_block_gives_what_is_wanted_and_writes_no_more(enum sampler sampler)
 {
-    uint8_t block[SHAKE128_RATE];
+    uint8_t block[SHAKE128_RATE] = {0};
     size_t candidates = 8 * samplers[sampler].rate / samplers[sampler].candidate_bits;
     for (size_t wanted = 1; wanted <= candidates + 1; wanted += 1 + wanted / 64 * 6) {
         block_near_the_bound(sampler, block);

@@ -5,10 +5,10 @@ from functools import partial
 
 from kernels.arm import Kernel, Value, assembly
 from kernels.core import Core
+from kernels.mldsa.field import Q
 from kernels.sha3.interleaving import SHAKE128_LANES, SHAKE256_LANES, Pair, gather
 from kernels.sha3.rejection import Candidates, Rejection, sample_block
 
-Q = 8380417
 EACH_BYTE = 0x01010101
 
 Field = tuple[Value, int]  # a word, and the bit at which the field starts

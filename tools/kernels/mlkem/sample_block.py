@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from kernels.arm import Kernel, Value, assembly
 from kernels.core import Core
+from kernels.ntt16.modulus import Q3329
 from kernels.sha3.interleaving import SHAKE128_LANES, Pair, gather, read_lanes, transpose_halves
 from kernels.sha3.rejection import Candidates, Rejection, sample_block
 
-Q = 3329
 TWO_COEFFICIENTS = 0x00070007
 
 
@@ -87,7 +87,7 @@ def generate(core: Core) -> str:
         group_candidates=16,
         coefficient_bytes=2,
         condition="lo",
-        bound=Q,
+        bound=Q3329.q,
     )
     return assembly(
         sample_block(Kernel("mlkem_uniform_block", core), uniform, _uniform),

@@ -1,8 +1,7 @@
 #include "crypto/mldsa/sample_block.h"
 
+#include "mldsa/constants.h"
 #include "pqcrypto/secret.h"
-
-enum { Q = 8380417 };
 
 size_t mldsa_uniform_block(int32_t *out, const uint64_t lanes[SHAKE128_LANES], size_t wanted)
 {
@@ -11,7 +10,7 @@ size_t mldsa_uniform_block(int32_t *out, const uint64_t lanes[SHAKE128_LANES], s
     size_t count = 0;
     for (size_t i = 0; i < sizeof block && count < wanted; i += 3) {
         int32_t candidate = block[i] | block[i + 1] << 8 | (block[i + 2] & 127) << 16;
-        if (candidate < Q)
+        if (candidate < MLDSA_Q)
             out[count++] = candidate;
     }
     return count;
