@@ -14,6 +14,7 @@
 pub mod age_file;
 mod algorithm;
 pub mod cms;
+mod draft;
 mod error;
 mod formats;
 mod mu;
@@ -21,15 +22,18 @@ mod private_key;
 mod public_key;
 mod reference;
 mod rejection;
+mod verifier;
 pub mod x509;
 
 pub use algorithm::{Algorithm, Purpose};
+pub use draft::Draft;
 pub use error::Error;
 pub use formats::{MAX_FILE_SIZE, text};
-pub use mu::{MAX_CONTEXT_SIZE, Mu, MuHasher};
+pub use mu::{MAX_CONTEXT_SIZE, Mu, MuHasher, check_context};
 pub use private_key::PrivateKey;
 pub use public_key::{Encapsulation, PublicKey, SharedSecret};
 pub use rejection::Rejection;
+pub use verifier::{Claim, Trust, Verifier};
 
 /// Fresh bytes from the operating system, which has no way to fail once it has booted.
 fn fill_random(bytes: &mut [u8]) {

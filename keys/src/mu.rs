@@ -1,7 +1,5 @@
 //! The message representative μ, which is all that a signer needs to see of a message.
 
-use std::io;
-
 use shake::{ExtendableOutput, Shake256, Update};
 
 use crate::Error;
@@ -13,6 +11,11 @@ pub const MAX_CONTEXT_SIZE: usize = 255;
 /// μ = H(tr ‖ 0 ‖ |ctx| ‖ ctx ‖ M): FIPS 204, Algorithms 2 and 7.
 pub type Mu = [u8; 64];
 
+/// The length of a context string, unless it is too long.
+pub fn check_context(context: &[u8]) -> Result<u8, Error> {
+    u8::try_from(context.len()).map_err(|_| Error::ContextTooLong(context.len()))
+}
+
 /// Computes μ for a message of any length. Made by [`crate::PublicKey::mu_hasher`].
 #[derive(Clone)]
 pub struct MuHasher(Shake256);
@@ -20,8 +23,7 @@ pub struct MuHasher(Shake256);
 impl MuHasher {
     pub(crate) fn new(public_key: &[u8], context: &[u8]) -> Result<Self, Error> {
         const PURE_SIGNATURE: u8 = 0;
-        let length =
-            u8::try_from(context.len()).map_err(|_| Error::ContextTooLong(context.len()))?;
+        let length = check_context(context)?;
         let tr = shake256::<64>(&[public_key]);
         let prefix = Shake256::default().chain(tr);
         Ok(Self(prefix.chain([PURE_SIGNATURE, length]).chain(context)))
@@ -35,16 +37,5 @@ impl MuHasher {
         let mut mu = [0; 64];
         self.0.finalize_xof_into(&mut mu);
         mu
-    }
-}
-
-impl io::Write for MuHasher {
-    fn write(&mut self, part: &[u8]) -> io::Result<usize> {
-        self.update(part);
-        Ok(part.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }

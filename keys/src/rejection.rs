@@ -8,8 +8,12 @@ use crate::x509::{Certificate, Time};
 pub enum Rejection {
     #[error("the signature does not match this file, key and context")]
     Mismatch,
-    #[error("the signature has {found} bytes, which is not the size of an {algorithm} signature")]
-    WrongSize { algorithm: Algorithm, found: usize },
+    #[error("the signature is not by this {0} key: it has another algorithm's size")]
+    OtherAlgorithm(Algorithm),
+    #[error(
+        "the signature has {size} bytes, unlike any raw ML-DSA signature, and is not CMS: {not_cms}"
+    )]
+    Unrecognized { size: usize, not_cms: String },
     #[error("the file is not the one that was signed")]
     ContentChanged,
     #[error("the signed attributes were changed, or signed by another key")]

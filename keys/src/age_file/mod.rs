@@ -100,10 +100,10 @@ pub fn parse_recipient(text: &str) -> Result<PublicKey, Error> {
     })
 }
 
-/// Reads a recipient from each line that is neither blank nor a `#` comment, with the line's number.
-pub fn parse_recipients(file: &[u8]) -> Vec<(usize, Result<PublicKey, Error>)> {
+/// Reads each line that is neither blank nor a `#` comment. An error comes with its line's number.
+pub fn parse_recipients(file: &[u8]) -> Result<Vec<PublicKey>, (usize, Error)> {
     text::content_lines(&text::decode(file))
-        .map(|(number, line)| (number, parse_recipient(line)))
+        .map(|(number, line)| parse_recipient(line).map_err(|cause| (number, cause)))
         .collect()
 }
 

@@ -7,7 +7,7 @@ mod verify;
 
 pub use digest::ContentHasher;
 pub use sign::Signer;
-pub use verify::Signature;
+pub(crate) use verify::Signature;
 
 /// For the certificates inside one signature.
 pub const MAX_CERTIFICATES: usize = 16;

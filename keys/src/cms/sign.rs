@@ -14,8 +14,8 @@ use x509_cert::attr::Attributes;
 
 use super::attributes::{AlgorithmProtection, ID_ALGORITHM_PROTECTION, attribute};
 use super::{ContentHasher, MAX_CERTIFICATES};
-use crate::x509::{Certificate, Draft, FILE_SIGNING, Time};
-use crate::{Error, PublicKey};
+use crate::x509::{Certificate, FILE_SIGNING, Time};
+use crate::{Draft, Error, PublicKey};
 
 /// SHA-512 suits all three parameter sets, and every verifier of ML-DSA in CMS must have it.
 const DIGEST: AlgorithmIdentifierOwned = AlgorithmIdentifierOwned {
@@ -31,14 +31,12 @@ pub struct Signer {
 }
 
 impl Signer {
-    /// Takes the certificates in any order, and refuses one for `key` that cannot sign files today.
-    pub fn new(key: &PublicKey, certificates: &[Certificate]) -> Result<Self, Error> {
-        let own = certificates.iter().find(|c| c.require_key(key).is_ok());
-        let own = own.ok_or(Error::CertificateForOtherKey)?;
+    /// Refuses a certificate that cannot sign files today. `others` may include it.
+    pub fn new(own: &Certificate, others: &[Certificate]) -> Result<Self, Error> {
         own.check_signs(FILE_SIGNING, Time::now())
             .map_err(Error::UnfitCertificate)?;
         let mut distinct = Vec::new();
-        for certificate in certificates {
+        for certificate in others.iter().chain([own]) {
             let choice = CertificateChoices::Certificate(certificate.parsed.clone());
             if !distinct.contains(&choice) {
                 distinct.push(choice);
@@ -49,7 +47,7 @@ impl Signer {
             return Err(Error::InvalidField(message));
         }
         Ok(Self {
-            key: key.clone(),
+            key: own.public_key()?,
             identifier: IssuerAndSerialNumber {
                 issuer: own.fields().issuer().clone(),
                 serial_number: own.fields().serial_number().clone(),
@@ -94,7 +92,7 @@ impl Signer {
             };
             Ok(encode(signer, certificates)?)
         };
-        Draft::new(&self.key, &message, Box::new(assemble))
+        Draft::new(&self.key, &message, assemble)
     }
 }
 

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use x509_cert::TbsCertificate;
 use x509_cert::ext::pkix::{BasicConstraints, ExtendedKeyUsage, KeyUsage, SubjectKeyIdentifier};
 
-use super::{AlternativeName, Name, ObjectIdentifier, Role, Time, draft};
+use super::{AlternativeName, Name, ObjectIdentifier, Role, Time, envelope};
 use crate::formats::document::{Document, Kind};
 use crate::{Error, PublicKey};
 
@@ -96,12 +96,8 @@ impl Certificate {
         PublicKey::from_spki(self.fields().subject_public_key_info())
     }
 
-    /// Refuses a certificate that is for another key.
-    pub fn require_key(&self, key: &PublicKey) -> Result<(), Error> {
-        if self.public_key()? != *key {
-            return Err(Error::CertificateForOtherKey);
-        }
-        Ok(())
+    pub fn is_for(&self, key: &PublicKey) -> bool {
+        self.public_key().is_ok_and(|own| own == *key)
     }
 
     pub fn validity(&self) -> RangeInclusive<Time> {
@@ -124,6 +120,6 @@ impl Certificate {
 
     pub(super) fn is_signed_by(&self, key: &PublicKey) -> bool {
         self.fields().signature() == self.parsed.signature_algorithm()
-            && draft::is_signed_by(&self.der, key)
+            && envelope::is_signed_by(&self.der, key)
     }
 }

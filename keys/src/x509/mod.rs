@@ -1,6 +1,6 @@
 //! Certificates and requests, as RFC 5280 and the X.509 profiles of ML-DSA and ML-KEM have them.
 //!
-//! Whatever needs a signature is first a [`Draft`], so the signer can be a token or a
+//! Whatever needs a signature is first a [`Draft`](crate::Draft), so the signer can be a token or a
 //! [`PrivateKey`](crate::PrivateKey):
 //!
 //! ```
@@ -19,7 +19,7 @@
 
 mod certificate;
 mod chain;
-mod draft;
+mod envelope;
 mod name;
 mod request;
 mod template;
@@ -28,7 +28,6 @@ mod time;
 pub use certificate::Certificate;
 pub use chain::{FILE_SIGNING, check_chain};
 pub use der::asn1::ObjectIdentifier;
-pub use draft::Draft;
 pub use name::{AlternativeName, Name};
 pub use request::Request;
 pub use template::{Role, Template};

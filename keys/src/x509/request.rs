@@ -7,9 +7,9 @@ use x509_cert::ext::Extension;
 use x509_cert::ext::pkix::SubjectAltName;
 use x509_cert::request::{CertReq, CertReqInfo, ExtensionReq, Version};
 
-use super::{AlternativeName, Draft, Name, draft, template};
+use super::{AlternativeName, Name, envelope, template};
 use crate::formats::document::{Document, Kind};
-use crate::{Error, PublicKey};
+use crate::{Draft, Error, PublicKey};
 
 /// Of the extensions that a request asks for, only e-mail addresses and host names are kept.
 #[derive(Clone, Debug)]
@@ -62,7 +62,7 @@ impl Request {
     /// Whether the request is signed by the key that it holds.
     #[must_use]
     pub fn is_authentic(&self) -> bool {
-        draft::is_signed_by(&self.der, &self.public_key)
+        envelope::is_signed_by(&self.der, &self.public_key)
     }
 
     pub fn as_der(&self) -> &[u8] {

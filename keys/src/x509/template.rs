@@ -16,8 +16,8 @@ use x509_cert::ext::pkix::{
 use x509_cert::serial_number::SerialNumber;
 use x509_cert::time::Validity;
 
-use super::{AlternativeName, Certificate, Draft, Name, ObjectIdentifier, Time};
-use crate::{Error, PublicKey, Purpose, fill_random};
+use super::{AlternativeName, Certificate, Name, ObjectIdentifier, Time};
+use crate::{Draft, Error, PublicKey, Purpose, fill_random};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {

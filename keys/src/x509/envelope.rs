@@ -1,34 +1,12 @@
-//! Signed structures, before and after the signature.
+//! The signature around a certificate or a request.
 
 use der::asn1::{AnyRef, BitStringRef};
 use der::{Decode, Encode, Sequence};
 use spki::AlgorithmIdentifierOwned;
 
-use crate::{Algorithm, Error, Mu, PublicKey};
-
-type Assemble<T> = Box<dyn FnOnce(&[u8]) -> Result<T, Error> + Send>;
-
-/// Something that lacks only its signature: have [`Self::mu`] signed, then [`Self::finish`] it.
-pub struct Draft<T> {
-    signer: PublicKey,
-    mu: Mu,
-    assemble: Assemble<T>,
-}
+use crate::{Algorithm, Draft, Error, PublicKey};
 
 impl<T: 'static> Draft<T> {
-    /// X.509 and CMS both sign with the empty context.
-    pub(crate) fn new(
-        signer: &PublicKey,
-        message: &[u8],
-        assemble: Assemble<T>,
-    ) -> Result<Self, Error> {
-        Ok(Self {
-            signer: signer.clone(),
-            mu: signer.mu(b"", message)?,
-            assemble,
-        })
-    }
-
     /// A draft of `body` in an [`Envelope`], which `parse` reads back.
     pub(super) fn enveloped(
         signer: &PublicKey,
@@ -45,19 +23,7 @@ impl<T: 'static> Draft<T> {
             };
             parse(&envelope.to_der()?)
         };
-        Self::new(signer, &message, Box::new(assemble))
-    }
-
-    pub fn mu(&self) -> &Mu {
-        &self.mu
-    }
-
-    /// Refuses a signature that is not by the key that the draft names.
-    pub fn finish(self, signature: &[u8]) -> Result<T, Error> {
-        if !self.signer.verify(&self.mu, signature) {
-            return Err(Error::CertificateForOtherKey);
-        }
-        (self.assemble)(signature)
+        Self::new(signer, &message, assemble)
     }
 }
 

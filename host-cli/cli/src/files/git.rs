@@ -1,0 +1,175 @@
+//! Standing in for gpgsm, as git's `gpg.x509.program`.
+//!
+//! Git passes the payload on standard input, and learns the outcome from GnuPG's status lines.
+
+use std::env;
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+
+use indicatif::ProgressBar;
+use token_client::{Event, Hedging, Observer, Options, Token};
+use token_keys::x509::Time;
+use token_keys::{Claim, Rejection, Trust, Verifier, cms};
+
+use super::verdict::Verdict;
+use super::{certificates, parallel, verify};
+use crate::context::Context;
+use crate::error::{Error, Status};
+use crate::output::Contents;
+
+const TRUSTED_SETTING: &str = "host-cli.ca";
+const CHAIN_SETTING: &str = "host-cli.cert";
+
+/// The program's arguments, with git's two ways of calling gpgsm turned into our hidden commands.
+pub fn arguments() -> Vec<OsString> {
+    let given: Vec<_> = env::args_os().collect();
+    let words: Vec<_> = given.iter().map(|word| word.to_string_lossy()).collect();
+    let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
+    let command = match words[..] {
+        [_, "--status-fd=2", "-bsau", _] => "git-sign",
+        [_, "--status-fd=1", "--verify", _, "-"] => "git-verify",
+        _ => return given,
+    };
+    vec![
+        given[0].clone(),
+        command.into(),
+        "--".into(),
+        given[3].clone(),
+    ]
+}
+
+#[derive(clap::Args)]
+pub struct Sign {
+    /// git's `user.signingKey`
+    key: String,
+}
+
+impl Sign {
+    pub fn run(self, context: &Context) -> Result<(), Error> {
+        let options = context.token_options();
+        let observer = Arc::new(TerminalNotes(options.observer));
+        let mut token = Token::open(&Options {
+            observer,
+            ..options
+        })?;
+        let key = token.key(&self.key).map_err(|cause| match cause {
+            token_client::Error::NoSuchKey(_) => {
+                Error::from(cause).with_hint("run `git config user.signingKey NAME`")
+            }
+            _ => cause.into(),
+        })?;
+        let signer = certificates::cms_signer(&mut token, &key, &configured_files(CHAIN_SETTING)?)?;
+        let digest = parallel::digest(Path::new("-"), signer.hasher(), &ProgressBar::hidden())?;
+        let draft = signer.draft(&digest, Some(Time::now()))?;
+        context.unlock(&mut token)?;
+        let signature = token.sign_one(&key, draft.mu(), Hedging::Hedged)?;
+        let pem = cms::to_git_pem(&draft.finish(&signature)?);
+        context
+            .output(Path::new("-"), Contents::Public)?
+            .finish(pem.as_bytes())?;
+        // Git looks for a status only after a line break, so another line must come first.
+        context
+            .console
+            .note("git", "[GNUPG:] BEGIN_SIGNING\n[GNUPG:] SIG_CREATED D");
+        Ok(())
+    }
+}
+
+/// Git shows standard error only after a failure, so the request for a touch goes to the terminal.
+struct TerminalNotes(Arc<dyn Observer>);
+
+impl Observer for TerminalNotes {
+    fn notify(&self, event: Event<'_>) {
+        let line = match event {
+            Event::TouchWanted { .. } => "Touch the token's button to sign.",
+            _ => "Waiting for the token...",
+        };
+        let terminal = File::options().write(true).open("/dev/tty");
+        if terminal
+            .and_then(|mut terminal| writeln!(terminal, "{line}"))
+            .is_err()
+        {
+            self.0.notify(event);
+        }
+    }
+
+    fn cancelled(&self) -> bool {
+        self.0.cancelled()
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Verify {
+    signature: PathBuf,
+}
+
+impl Verify {
+    pub fn run(self, context: &Context) -> Result<(), Error> {
+        let trusted = certificates::read_all(&configured_files(TRUSTED_SETTING)?)?;
+        let verifier = Verifier::new(Trust::Authorities(trusted));
+        let verdict = Verdict::reach(
+            &verifier,
+            Path::new("-"),
+            &self.signature,
+            &ProgressBar::hidden(),
+        )?;
+        context.console.print(&(), status_lines(&verdict))?;
+        match verdict.result {
+            Ok(chain) => {
+                context
+                    .console
+                    .note("git", format!("host-cli: {}", verify::describe(&chain)));
+                Ok(())
+            }
+            Err(rejection @ Rejection::Untrusted { .. }) => Err(Error::from(rejection).with_hint(
+                format!("trust a CA with `git config --add {TRUSTED_SETTING} FILE`"),
+            )),
+            Err(rejection) => Err(Error {
+                hint: None,
+                ..rejection.into()
+            }),
+        }
+    }
+}
+
+/// Git takes GOODSIG with any trust level as good, and EXPKEYSIG too, so a signer whom we do not
+/// trust today gets ERRSIG.
+fn status_lines(verdict: &Verdict) -> String {
+    let (id, name) = match verdict.claim.as_ref().and_then(Claim::signer) {
+        Some(signer) => (signer.fingerprint(), certificates::holder(signer)),
+        None => ("0".into(), "unknown".into()),
+    };
+    let lines = match verdict.result {
+        Ok(_) => vec![
+            format!("GOODSIG {id} {name}"),
+            format!("VALIDSIG {id} "),
+            "TRUST_FULLY 0 shell".into(),
+        ],
+        Err(Rejection::Mismatch | Rejection::ContentChanged | Rejection::AttributesChanged) => {
+            vec![format!("BADSIG {id} {name}")]
+        }
+        Err(_) => vec![format!("ERRSIG {id} ")],
+    };
+    format!("[GNUPG:] NEWSIG\n[GNUPG:] {}", lines.join("\n[GNUPG:] "))
+}
+
+/// Every value of one of git's settings, as a path.
+fn configured_files(setting: &str) -> Result<Vec<PathBuf>, Error> {
+    const NOT_SET: i32 = 1;
+    let failed = |cause: &dyn ToString| {
+        let message = format!("cannot read git's {setting}: {}", cause.to_string().trim());
+        Error::new(Status::Usage, "read_failed", message)
+    };
+    let mut git = Command::new("git");
+    git.args(["config", "--null", "--type=path", "--get-all", setting]);
+    let output = git.output().map_err(|cause| failed(&cause))?;
+    if !matches!(output.status.code(), Some(0 | NOT_SET)) {
+        return Err(failed(&String::from_utf8_lossy(&output.stderr)));
+    }
+    let values = String::from_utf8(output.stdout).map_err(|cause| failed(&cause))?;
+    Ok(values.split_terminator('\0').map(PathBuf::from).collect())
+}

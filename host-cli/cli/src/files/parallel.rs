@@ -1,0 +1,62 @@
+//! Hashing many files on all cores.
+
+use std::collections::HashMap;
+use std::io::{self, BufReader};
+use std::path::Path;
+use std::sync::{Arc, Mutex, mpsc};
+use std::thread;
+
+use indicatif::ProgressBar;
+use token_keys::cms::ContentHasher;
+
+use crate::error::Error;
+use crate::input;
+
+const READ_SIZE: usize = 128 * 1024;
+/// How far the cores may run ahead of a token: one batch.
+const MAX_WAITING_RESULTS: usize = token_client::limits::BATCH;
+
+/// Streams a file, or standard input, through `hasher`.
+pub fn digest(
+    path: &Path,
+    mut hasher: ContentHasher,
+    progress: &ProgressBar,
+) -> Result<Vec<u8>, Error> {
+    let mut reader = BufReader::with_capacity(READ_SIZE, progress.wrap_read(input::open(path)?));
+    io::copy(&mut reader, &mut hasher).map_err(|cause| Error::read(path, cause))?;
+    Ok(hasher.finish())
+}
+
+/// Starts `work` on all cores, and yields its results in the order of `items`.
+///
+/// The threads are not joined, so that a failure need not wait for a long file or a silent pipe.
+pub fn map_in_order<Item: Send + 'static, Output: Send + 'static>(
+    items: Vec<Item>,
+    work: impl Fn(Item) -> Output + Send + Sync + 'static,
+) -> impl Iterator<Item = Output> {
+    let count = items.len();
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let shared = Arc::new((Mutex::new(items.into_iter().enumerate()), work));
+    let (sender, receiver) = mpsc::sync_channel(MAX_WAITING_RESULTS);
+    for _ in 0..cores.min(count) {
+        let (shared, sender) = (shared.clone(), sender.clone());
+        thread::spawn(move || {
+            let (queue, work) = &*shared;
+            let next = || queue.lock().expect("taking an item does not panic").next();
+            while let Some((index, item)) = next() {
+                if sender.send((index, work(item))).is_err() {
+                    break;
+                }
+            }
+        });
+    }
+    let mut early = HashMap::new();
+    (0..count).map(move |index| {
+        loop {
+            if let Some(output) = early.remove(&index) {
+                break output;
+            }
+            early.extend([receiver.recv().expect("the work does not panic")]);
+        }
+    })
+}

@@ -1,0 +1,222 @@
+//! `verify`.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use token_client::Token;
+use token_keys::x509::{Certificate, Time};
+use token_keys::{PublicKey, Trust, Verifier};
+
+use super::sign::Format;
+use super::verdict::Verdict;
+use super::{certificates, parallel, paths};
+use crate::context::Context;
+use crate::error::{Error, Status};
+use crate::{input, text};
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("trust").required(true))]
+pub struct Verify {
+    /// Trust this key: a public key or a certificate, in PEM or DER
+    #[arg(short, long, value_name = "PUB", group = "trust")]
+    pubkey: Option<PathBuf>,
+    /// Trust any signer whose certificate leads to one in this file
+    #[arg(long, value_name = "CERT", group = "trust")]
+    ca: Vec<PathBuf>,
+    /// The signer's certificate and then intermediates, where the signature does not carry them
+    #[arg(long, conflicts_with = "pubkey")]
+    cert: Vec<PathBuf>,
+    /// Check the certificates' dates as of TIME (2030-01-31 or 2030-01-31T12:00:00Z), not now
+    #[arg(long, value_name = "TIME", conflicts_with = "pubkey")]
+    at: Option<Time>,
+    /// The context that the signer gave
+    #[arg(long, value_name = "TEXT")]
+    context: Option<OsString>,
+    /// The one file's signature, raw or CMS [default: FILE.sig or FILE.p7s]
+    #[arg(short, long, value_name = "FILE", conflicts_with = "signature_dir")]
+    signature: Option<PathBuf>,
+    /// Look for the signatures in DIR, as `sign --out-dir` leaves them
+    #[arg(long, value_name = "DIR")]
+    signature_dir: Option<PathBuf>,
+    /// Have the token verify too, and compare its verdict with ours
+    #[arg(long)]
+    on_device: bool,
+    /// `-` is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+}
+
+impl Verify {
+    pub fn run(self, context: &Context) -> Result<(), Error> {
+        let others = [&self.pubkey, &self.signature].into_iter().flatten();
+        let inputs = self
+            .files
+            .iter()
+            .chain(&self.ca)
+            .chain(&self.cert)
+            .chain(others);
+        paths::check_standard_input(context, inputs)?;
+        let jobs = self
+            .files
+            .iter()
+            .map(|file| Ok((file.clone(), self.signature_of(file)?)));
+        let jobs = jobs.collect::<Result<Vec<_>, Error>>()?;
+        let verifier = self.verifier()?;
+        let mut token = self.on_device.then(|| context.open_token()).transpose()?;
+
+        let sizes = self
+            .files
+            .iter()
+            .map(|file| paths::input_size(file).unwrap_or(Some(0)));
+        let progress = context.console.byte_progress(sizes.sum());
+        let bar = progress.clone();
+        let verdicts = parallel::map_in_order(jobs, move |(file, signature)| {
+            paths::input_size(&file)?;
+            Verdict::reach(&verifier, &file, &signature, &bar)
+        });
+        let mut report = Report::new(context, self.files.len());
+        for (file, verdict) in self.files.iter().zip(verdicts) {
+            if let (Some(token), Ok(verdict)) = (&mut token, &verdict) {
+                repeat_on_device(token, verdict)?;
+            }
+            report.add(file, verdict)?;
+        }
+        progress.finish_and_clear();
+        report.conclude()
+    }
+
+    fn verifier(&self) -> Result<Verifier, Error> {
+        let context = self
+            .context
+            .as_deref()
+            .unwrap_or_default()
+            .as_encoded_bytes();
+        token_keys::check_context(context)?;
+        let trust = match &self.pubkey {
+            Some(path) => Trust::Key(input::decode(path, |file| {
+                let key = PublicKey::decode(file)?;
+                key.algorithm().require(token_keys::Purpose::Signing)?;
+                Ok(key)
+            })?),
+            None => Trust::Authorities(certificates::read_all(&self.ca)?),
+        };
+        Ok(Verifier {
+            trust,
+            certificates: certificates::read_all(&self.cert)?,
+            context: context.to_vec(),
+            time: self.at.unwrap_or_else(Time::now),
+        })
+    }
+
+    /// Where both kinds exist, the one that suits the kind of trust.
+    fn signature_of(&self, file: &Path) -> Result<PathBuf, Error> {
+        match &self.signature {
+            Some(signature) if self.files.len() == 1 => return Ok(signature.clone()),
+            Some(_) => {
+                let error = Error::usage("--signature names the signature of only one file");
+                return Err(error.with_hint("use --signature-dir for several"));
+            }
+            None if input::is_standard_stream(file) => {
+                let error = Error::usage("standard input has no signature beside it");
+                return Err(error.with_hint("name one with --signature"));
+            }
+            None => {}
+        }
+        let formats = match self.pubkey {
+            Some(_) => [Format::Raw, Format::Cms],
+            None => [Format::Cms, Format::Raw],
+        };
+        let folder = self.signature_dir.as_deref();
+        let [first, second] = formats.map(|f| paths::signature_path(file, folder, f.extension()));
+        Ok(if !first.exists() && second.exists() {
+            second
+        } else {
+            first
+        })
+    }
+}
+
+/// The library fails if the token's verdict is not the reference's.
+fn repeat_on_device(token: &mut Token, verdict: &Verdict) -> Result<(), Error> {
+    if let (Some(claim), Some(mu)) = (&verdict.claim, &verdict.mu) {
+        token.verify_on_device(claim.key(), mu, claim.value())?;
+    }
+    Ok(())
+}
+
+/// Tells of each file as its turn comes, or in JSON of all at the end.
+struct Report<'a> {
+    context: &'a Context,
+    total: usize,
+    entries: Vec<Value>,
+    failures: Vec<Error>,
+}
+
+impl<'a> Report<'a> {
+    fn new(context: &'a Context, total: usize) -> Self {
+        Self {
+            context,
+            total,
+            entries: Vec::new(),
+            failures: Vec::new(),
+        }
+    }
+
+    fn add(&mut self, file: &Path, verdict: Result<Verdict, Error>) -> Result<(), Error> {
+        let console = &self.context.console;
+        let result = verdict.and_then(|verdict| {
+            verdict
+                .result
+                .map_err(|rejection| Error::from(rejection).in_file(file))
+        });
+        let mut entry = json!({ "file": paths::to_json(file), "valid": result.is_ok() });
+        match result {
+            Ok(chain) if console.is_json() => {
+                entry["chain"] = chain.iter().map(certificates::to_json).collect();
+            }
+            Ok(chain) => {
+                console.print(&(), format!("{}: {}", text::path(file), describe(&chain)))?
+            }
+            Err(mut error) => {
+                entry["error"] = json!(error);
+                if self.total > 1 && !console.is_json() {
+                    error.hint = None;
+                    console.report(&error);
+                }
+                self.failures.push(error);
+            }
+        }
+        self.entries.push(entry);
+        Ok(())
+    }
+
+    fn conclude(mut self) -> Result<(), Error> {
+        let result = json!({ "valid": self.failures.is_empty(), "files": self.entries });
+        self.context.console.print(&result, "")?;
+        let count = self.failures.len();
+        // A bad signature outranks a file that could not be read.
+        self.failures
+            .sort_by_key(|error| error.status != Status::Invalid);
+        match self.failures.into_iter().next() {
+            None => Ok(()),
+            Some(error) if self.total == 1 => Err(error),
+            Some(error) => {
+                let message = format!("{count} of {} files did not verify", self.total);
+                Err(Error::new(error.status, &error.code, message))
+            }
+        }
+    }
+}
+
+pub fn describe(chain: &[Certificate]) -> String {
+    match chain {
+        [] => "good signature".into(),
+        [signer] => format!("good signature by {}", certificates::holder(signer)),
+        [signer, .., authority] => format!(
+            "good signature by {}, under {}",
+            certificates::holder(signer),
+            authority.subject()
+        ),
+    }
+}
