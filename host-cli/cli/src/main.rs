@@ -49,7 +49,7 @@ enum Command {
 
 fn main() -> ExitCode {
     interrupt::install_handler();
-    let arguments = match Arguments::try_parse() {
+    let arguments = match Arguments::try_parse_from(files::arguments()) {
         Ok(arguments) => arguments,
         Err(mistake) if mistake.use_stderr() && json_requested() => {
             return fail(&Console::new(true), &usage_error(&mistake));
