@@ -48,17 +48,20 @@ $(OUT)/libopencm3/%.o: $(SETTINGS) | $(OPENCM3_DIR)
 		-c $(OPENCM3_DIR)/lib/$*.c -o $@
 
 # Debian's packages have nanopb's generator, but its runtime only for the build machine. The
-# runtime's sources come from the source package of the same version.
+# runtime's sources come from Debian 12's source package, on the mirrors that apt is set to use.
 NANOPB_DIR ?= $(FETCHED)/nanopb
-NANOPB_URL := $(DEBIAN_MIRROR)/pool/main/n/nanopb/nanopb_0.4.7.orig.tar.gz
+NANOPB_ARCHIVE := nanopb_0.4.7.orig.tar.gz
 NANOPB_SHA256 := e1d89b166367a3c42d42311bdc2ed57ff78f86aede9a66828516e45490d48c81
-NANOPB_ARCHIVE := $(OUT)/nanopb.tar.gz
+APT_POOLS = apt-get indextargets --no-release-info --format '$$(REPO_URI)pool/$$(COMPONENT)' | uniq
 
 $(FETCHED)/nanopb:
 	@mkdir -p $(OUT)
-	/usr/lib/apt/apt-helper -qq download-file $(NANOPB_URL) $(NANOPB_ARCHIVE) 2> /dev/null || \
-		{ echo 'Could not fetch $(NANOPB_URL). Unpack it, and set NANOPB_DIR.' >&2; exit 1; }
-	$(call unpack,$(NANOPB_ARCHIVE),$(NANOPB_SHA256),nanopb-0.4.7)
+	for pool in $$($(APT_POOLS)); do \
+		/usr/lib/apt/apt-helper download-file $$pool/n/nanopb/$(NANOPB_ARCHIVE) \
+			$(OUT)/$(NANOPB_ARCHIVE) SHA256:$(NANOPB_SHA256) > /dev/null 2>&1 && exit; \
+	done; \
+	echo "apt did not find $(NANOPB_ARCHIVE). Set NANOPB_DIR to nanopb 0.4's sources." >&2; exit 1
+	$(call unpack,$(OUT)/$(NANOPB_ARCHIVE),$(NANOPB_SHA256),nanopb-0.4.7)
 
 NANOPB_OBJECTS := $(patsubst %,$(OUT)/nanopb/pb_%.o,common decode encode)
 NANOPB_FLAGS := -isystem $(NANOPB_DIR) -DPB_BUFFER_ONLY -DPB_NO_ERRMSG -DPB_VALIDATE_UTF8 \
