@@ -82,3 +82,5 @@ $(call built_from,$(BOARD_SOURCES)): private CPPFLAGS += $(BOARD_FLAGS)
 $(call built_from,$(BOARD_SOURCES)): | $(BOARD_LIBRARY)
 
 TIDY_SOURCES += $(PORTABLE_SOURCES) $(filter %.c,$(BOARD_SOURCES))
+
+include fuzz/fuzz.mk

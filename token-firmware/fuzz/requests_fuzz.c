@@ -1,0 +1,167 @@
+/*
+ * The request handlers, from an unlocked session with keys. The input chooses a run of requests
+ * field by field, so that it gets past the checks on lengths. It may reuse bytes from replies, and
+ * so can restore a backup that it has made.
+ */
+#include <assert.h>
+#include <stdlib.h>
+
+#include <pb_common.h>
+
+#include "boards/native/native.h"
+#include "fuzz/harness.h"
+#include "link/frame.h"
+#include "token/memory.h"
+#include "token/state.h"
+
+#define MAX_REQUESTS 16
+#define MEMORIES 8
+
+static const uint8_t zeros[FRAME_MAX_BYTES];
+static uint8_t scratch[FRAME_MAX_BYTES];
+
+static struct {
+    uint8_t bytes[MEMORIES][FRAME_MAX_BYTES];
+    size_t lengths[MEMORIES];
+    size_t count;
+} memories;
+
+static void remember(struct span bytes)
+{
+    size_t slot = memories.count++ % MEMORIES;
+    memories.lengths[slot] = bytes.length;
+    if (bytes.length > 0)
+        memcpy(memories.bytes[slot], bytes.bytes, bytes.length);
+}
+
+static struct span choose_bytes(struct span *input)
+{
+    static const size_t lengths[] = {0,    16,   32,   64,   65,   768,  800,  1088, 1120, 1184,
+                                     1312, 1568, 1632, 2400, 2420, 2560, 3168, 4896, 10240};
+    uint8_t choice = take_byte(input);
+    size_t index = choice / 4;
+    switch (choice % 4) {
+    case 0:
+        return (struct span){zeros, lengths[index % (sizeof lengths / sizeof *lengths)]};
+    case 1:
+        return (struct span){(const uint8_t *)"skrn" + index % 4, 1};
+    case 2:
+        return (struct span){memories.bytes[index % MEMORIES], memories.lengths[index % MEMORIES]};
+    default:
+        return take_bytes(input, index + 1);
+    }
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): no message contains itself. */
+static void choose_fields(const pb_msgdesc_t *fields, void *message, struct span *input)
+{
+    pb_field_iter_t field;
+    for (bool more = pb_field_iter_begin(&field, fields, message); more;
+         more = pb_field_iter_next(&field)) {
+        if (PB_ATYPE(field.type) == PB_ATYPE_CALLBACK) {
+            *(struct span *)field.pData = choose_bytes(input);
+        } else if (PB_LTYPE_IS_SUBMSG(field.type)) {
+            *(bool *)field.pSize = true;
+            choose_fields(field.submsg_desc, field.pData, input);
+        } else {
+            *(uint8_t *)field.pData = take_byte(input) & (field.data_size == 1 ? 1 : 0xFF);
+        }
+    }
+}
+
+/* The request is on the heap at its exact length, so that any read outside it shows. */
+static enum token_sequel serve(const token_Request *request, token_Reply *reply)
+{
+    size_t length = message_encode(token_Request_fields, request, scratch, sizeof scratch);
+    uint8_t *encoded = memcpy(malloc(length + !length), scratch, length);
+    enum token_sequel sequel = token_serve((struct span){encoded, length},
+                                           request->which_kind != token_Request_hello_tag, reply);
+    free(encoded);
+
+    size_t capacity = FRAME_MAX_BYTES - FRAME_OVERHEAD_BYTES - SEAL_TAG_BYTES;
+    size_t reply_length = message_encode(token_Reply_fields, reply, scratch, capacity);
+    assert(reply_length > 0);
+    assert(reply->which_kind != token_Reply_failure_tag ||
+           reply->failure.code != FAILURE(STORE_DAMAGED));
+    return sequel;
+}
+
+static void must_serve(token_Request request)
+{
+    token_Reply reply;
+    serve(&request, &reply);
+    assert(reply.which_kind != token_Reply_failure_tag);
+}
+
+/* The PIN and the PUK are zeros, and backups go to the key "r". */
+static void set_up_token(void)
+{
+    static uint8_t recipient[MLKEM_EK_BYTES(MLKEM_512)];
+    mlkem_load_seed(MLKEM_512, &token_memory.loaded.kem.key, recipient, zeros,
+                    &TOKEN_WORKSPACE.mlkem);
+    struct span seed = {zeros, MLKEM_SEED_BYTES};
+    struct span challenge = {zeros, 64};
+
+    harness_start();
+    must_serve((token_Request){
+        token_Request_init_tag,
+        .init = {.pin = {zeros, 32}, .puk = {zeros, 16}, .backup_recipient = SPAN_OF(recipient)}});
+    must_serve(
+        (token_Request){token_Request_import_key_tag,
+                        .import_key = {true,
+                                       {span_of_text("r"), token_Algorithm_ML_KEM_512, false, true},
+                                       challenge,
+                                       seed,
+                                       SPAN_OF(recipient)}});
+    must_serve((token_Request){
+        token_Request_generate_key_tag,
+        .generate_key = {
+            true, {span_of_text("s"), token_Algorithm_ML_DSA_44, false, false}, challenge}});
+    must_serve((token_Request){
+        token_Request_generate_key_tag,
+        .generate_key = {
+            true, {span_of_text("k"), token_Algorithm_ML_KEM_512, true, false}, challenge}});
+}
+
+static void rewind_token(void)
+{
+    static uint8_t flash[NATIVE_FLASH_BYTES];
+    static struct token_state state;
+    if (!native_flash) {
+        set_up_token();
+        memcpy(flash, native_flash, sizeof flash);
+        state = token;
+    }
+    token_lock();
+    memcpy(native_flash, flash, sizeof flash);
+    token = state;
+    memories.count = 0;
+    memset(memories.lengths, 0, sizeof memories.lengths);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct span input = {data, size};
+    rewind_token();
+    for (size_t i = 0; i < MAX_REQUESTS && input.length > 0; i++) {
+        token_Request request;
+        memset(&request, 0, sizeof request);
+        request.which_kind = take_byte(&input) % 32;
+        pb_field_iter_t kind;
+        if (!pb_field_iter_begin(&kind, token_Request_fields, &request) ||
+            !pb_field_iter_find(&kind, request.which_kind))
+            continue;
+        choose_fields(kind.submsg_desc, kind.pData, &input);
+
+        token_Reply reply;
+        if (serve(&request, &reply) != TOKEN_CARRIES_ON)
+            token_end_session();
+        else if (reply.which_kind == token_Reply_key_tag)
+            remember(reply.key.public_key);
+        else if (reply.which_kind == token_Reply_backup_header_tag)
+            remember(reply.backup_header.header);
+        else if (reply.which_kind == token_Reply_backup_entry_tag)
+            remember(reply.backup_entry.data);
+    }
+    return 0;
+}
