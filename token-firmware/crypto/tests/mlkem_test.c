@@ -119,34 +119,33 @@ static void a_change_in_any_part_yields_the_rejection_secret(mlkem_set set)
     }
 }
 
+#ifdef __arm__
 /* Not inlined, so that every call measures the same instructions. */
-__attribute__((noinline)) static void measure_decapsulation(mlkem_set set, uint8_t *out)
+__attribute__((noinline)) static uint32_t cycles_to_decapsulate(mlkem_set set, bool loaded,
+                                                                uint8_t *out)
 {
-    static const char *const names[][2] = {
-        {"equal: 512 packed", "equal: 512 loaded"},
-        {"equal: 768 packed", "equal: 768 loaded"},
-        {"equal: 1024 packed", "equal: 1024 loaded"},
-    };
-    const char *const *name = names[set - MLKEM_512];
-    MEASURE(name[0], mlkem_decaps_packed(set, out, ciphertext, dk, &workspace));
-    MEASURE(name[1], mlkem_decaps_loaded(out, ciphertext, &key, &workspace));
-    (void)name; /* nothing is measured natively */
+    if (loaded)
+        MEASURE("decaps/loaded", mlkem_decaps_loaded(out, ciphertext, &key, &workspace));
+    else
+        MEASURE("decaps/packed", mlkem_decaps_packed(set, out, ciphertext, dk, &workspace));
+    return MARKER_PORT[0]; /* token-sim answers with the cycles of the last region */
 }
 
-/* unit-tests.mk fails the test if two regions with one "equal:" name differ in cycles. */
-static void rejection_takes_exactly_the_cycles_of_acceptance(mlkem_set set)
+static void rejection_takes_exactly_the_cycles_of_acceptance(mlkem_set set, bool loaded)
 {
+    uint8_t result[MLKEM_SHARED_BYTES];
     start_afresh(set);
-    for (unsigned round = 0; round < 3; round++) {
-        if (round == 1)
-            ciphertext[MLKEM_CIPHERTEXT_BYTES(set) - 1] ^= 0x10;
-        if (round == 2)
-            random_bytes(ciphertext, sizeof ciphertext);
-        uint8_t result[MLKEM_SHARED_BYTES];
-        measure_decapsulation(set, result);
-        CHECK((memcmp(result, shared, sizeof result) == 0) == (round == 0));
-    }
+    uint32_t accepting = cycles_to_decapsulate(set, loaded, result);
+    CHECK(accepting > 0);
+    CHECK_BYTES(result, shared, sizeof result);
+
+    ciphertext[MLKEM_CIPHERTEXT_BYTES(set) - 1] ^= 0x10;
+    CHECK(cycles_to_decapsulate(set, loaded, result) == accepting);
+    CHECK(memcmp(result, shared, sizeof result) != 0);
+    random_bytes(ciphertext, sizeof ciphertext);
+    CHECK(cycles_to_decapsulate(set, loaded, result) == accepting);
 }
+#endif
 
 static unsigned swap_coefficient(uint8_t *encoded, unsigned index, unsigned value)
 {
@@ -270,7 +269,10 @@ int main(void)
         results_match_openssl(set);
         every_way_to_load_agrees_with_the_packed_key(set);
         a_change_in_any_part_yields_the_rejection_secret(set);
-        rejection_takes_exactly_the_cycles_of_acceptance(set);
+#ifdef __arm__
+        rejection_takes_exactly_the_cycles_of_acceptance(set, false);
+        rejection_takes_exactly_the_cycles_of_acceptance(set, true);
+#endif
         an_ek_needs_its_length_and_coefficients_below_q(set);
         a_dk_needs_its_length_and_the_hash_of_its_ek(set);
         a_secret_coefficient_may_be_encoded_above_q(set);
