@@ -1,4 +1,5 @@
 #include "crypto/mldsa/compact.h"
+#include "crypto/mldsa/hints.h"
 #include "crypto/tests/support.h"
 #include "pqcrypto/mldsa.h"
 
@@ -153,14 +154,6 @@ static void loading_a_seed_equals_generating_and_loading(void)
     CHECK_BYTES(other_public_key, public_key, sizeof public_key);
 }
 
-static void check_invalid_with(uint8_t *byte, unsigned value)
-{
-    uint8_t sound = *byte;
-    *byte = (uint8_t)value;
-    CHECK(!verifies(MLDSA_SIGNATURE_BYTES(set)));
-    *byte = sound;
-}
-
 static void a_changed_signature_or_message_is_invalid(void)
 {
     size_t length = MLDSA_SIGNATURE_BYTES(set);
@@ -169,11 +162,23 @@ static void a_changed_signature_or_message_is_invalid(void)
     CHECK(!verifies(length - 1) && !verifies(length + 1) && !verifies(0));
     uint8_t *const places[] = {mu, &signature[p->challenge_bytes - 1],
                                &signature[mldsa_hints_offset(p) - 3]};
-    for (size_t i = 0; i < sizeof places / sizeof *places; i++)
-        check_invalid_with(places[i], *places[i] ^ 0x80);
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+        *places[i] ^= 0x80;
+        CHECK(!verifies(length));
+        *places[i] ^= 0x80;
+    }
 }
 
-/* The first three changes leave the set of hints as it is, so only Algorithm 21 can see them. */
+/* The commitment might not show it, so Algorithm 21 must. */
+static void check_malformed_with(uint8_t *byte, unsigned value)
+{
+    uint8_t sound = *byte;
+    *byte = (uint8_t)value;
+    CHECK(!mldsa_hints_well_formed(p, &signature[mldsa_hints_offset(p)]));
+    CHECK(!verifies(MLDSA_SIGNATURE_BYTES(set)));
+    *byte = sound;
+}
+
 static void hints_have_only_one_encoding(void)
 {
     uint8_t *hints = &signature[mldsa_hints_offset(p)];
@@ -183,16 +188,16 @@ static void hints_have_only_one_encoding(void)
     CHECK(count < p->omega && count >= last_end[-1] + 2U); /* or the changes need another message */
     uint8_t last = hints[count - 1];
 
-    check_invalid_with(&hints[p->omega - 1], 1); /* padding */
+    check_malformed_with(&hints[p->omega - 1], 1); /* padding */
     hints[count - 1] = hints[count - 2];
-    check_invalid_with(&hints[count - 2], last); /* out of order */
+    check_malformed_with(&hints[count - 2], last); /* out of order */
     hints[count - 1] = hints[count] = last;
-    check_invalid_with(last_end, count + 1); /* repeated */
+    check_malformed_with(last_end, count + 1); /* repeated */
     hints[count] = 0;
 
-    check_invalid_with(last_end, p->omega + 1);
-    check_invalid_with(last_end, UINT8_MAX);
-    check_invalid_with(last_end, 0);
+    check_malformed_with(last_end, p->omega + 1);
+    check_malformed_with(last_end, UINT8_MAX);
+    check_malformed_with(last_end, 0);
     CHECK(verifies(MLDSA_SIGNATURE_BYTES(set)));
 }
 
