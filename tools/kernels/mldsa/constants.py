@@ -14,7 +14,7 @@ def generate(core: Core) -> str:
             "MLDSA_NTT_INPUT_BOUND": field.NTT_INPUT_BOUND,
             "MLDSA_NTT_BOUND": field.ntt_bound(core),
             "MLDSA_PRODUCT_BOUND": field.product_bound(core),
-            "MLDSA_REDUCED_BOUND": field.REDUCED_BOUND,
+            "MLDSA_REDUCED_BOUND": field.reduced_bound(core),
             "MLDSA_INVERSE_BOUND": field.INVERSE_BOUND,
             "MLDSA_INVERSE_SCALE": field.montgomery_form(field.INVERSE_SCALE),
             "MLDSA_ZETAS": [field.montgomery_form(field.zeta(i)) for i in range(field.N)],

@@ -11,7 +11,6 @@ INVERSE_SCALE = WORD * pow(N, -1, Q)  # also cancels the 2^-32 of a product
 
 HALF_Q = Q // 2
 NTT_INPUT_BOUND = 2**19
-REDUCED_BOUND = HALF_Q + 2**15
 INVERSE_BOUND = HALF_Q + 2**19
 
 
@@ -20,9 +19,13 @@ def ntt_bound(core: Core) -> int:
     return NTT_INPUT_BOUND + 8 * HALF_Q if core is Core.M4 else HALF_Q + 2**8
 
 
+def reduced_bound(core: Core) -> int:
+    return HALF_Q + 2**17 if core is Core.M4 else 2**22
+
+
 def product_bound(core: Core) -> int:
-    """Montgomery's reduction leaves q/2, and a 2^32nd of the sum of up to eight products."""
-    return HALF_Q + (2**20 if core is Core.M4 else 2**15)
+    """Montgomery's reduction leaves q/2, and a 2^32nd of what it is given."""
+    return HALF_Q + 2**20 if core is Core.M4 else 2**22
 
 
 def centred(value: int) -> int:

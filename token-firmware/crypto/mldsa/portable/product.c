@@ -13,7 +13,8 @@ void mldsa_multiply(mldsa_poly *out, const mldsa_compact_poly *a, const mldsa_po
     for (size_t start = 0; start < MLDSA_N; start += MLDSA_RUN) {
         mldsa_expand(run, &a->words[mldsa_compact_offset(start)], MLDSA_RUN);
         for (size_t i = 0; i < MLDSA_RUN; i++)
-            out->coefficients[start + i] = mldsa_montgomery(run[i], b->coefficients[start + i]);
+            out->coefficients[start + i] =
+                mldsa_centre(mldsa_montgomery(run[i], b->coefficients[start + i]));
     }
 }
 

@@ -1,0 +1,39 @@
+"""Loops over a caller's count of coefficients, and over compact ones (crypto/mldsa/compact.h)."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from kernels.arm import Kernel, Value
+from kernels.ntt16.loops import Cursor
+
+RUN = 8  # MLDSA_RUN
+POLY_BYTES = 1024
+
+
+@contextmanager
+def runs(k: Kernel, count: Value, *arrays: tuple[Value, int]) -> Iterator[list[Cursor]]:
+    """Like `walk`, until the first array, which is of words, has gone by `count` of them."""
+    cursors = [Cursor(k, pointer, step) for pointer, step in arrays]
+    first = cursors[0].pointer
+    with k.loop_until(first, k.add(first, count.lsl(2)), runs=8):
+        yield cursors
+        for cursor in cursors:
+            cursor.end_turn()
+
+
+def read_compact(k: Kernel, words: Cursor, count: int) -> Iterator[Value]:
+    for start in range(0, 3 * count, 12):
+        fourth = words.load(start)
+        yield k.asr(fourth, 8)
+        for i in 1, 2:
+            word = words.load(start + 4 * i)
+            k.bfi(fourth, word, 8 * i, 8)
+            yield k.asr(word, 8)
+        yield k.sbfx(fourth, 0, 24)
+
+
+def write_compact(k: Kernel, words: Cursor, start: int, four: list[Value]) -> None:
+    """`start` is the index of the first of the four."""
+    carriers = [four[3], k.lsr(four[3], 8), k.lsr(four[3], 16)]
+    for i, carrier in enumerate(carriers):
+        words.store(k.bfi(carrier, four[i], 8, 24), 3 * start + 4 * i)

@@ -1,0 +1,56 @@
+"""What the norm checks share: a digit of c s, and a tally of the values that are out of range."""
+
+from kernels.arm import Kernel, Value
+from kernels.arm.program import Block, Operand
+from kernels.core import Core
+from kernels.mldsa.sets import ParameterSet
+
+
+class Digits:
+    """Gives beta + 1 more than the digit that `selector` picks, which is then positive."""
+
+    def __init__(self, k: Kernel, parameters: ParameterSet, selector: Value, bias: Value) -> None:
+        self.k = k
+        self.selector = selector
+        if k.core is Core.M4:
+            self.radix, self.bias = k.constant(parameters.radix), bias
+            return
+        # The radix is three quarters of a power of two, so shifts multiply by it.
+        self.point = 32 - parameters.radix.bit_length()
+        assert parameters.radix << self.point == 3 << 30
+        self.bias = k.add(k.lsl(bias, self.point), 1 << self.point - 1)
+
+    def of(self, product: Value) -> Operand:
+        k = self.k
+        fraction = k.mul(product, self.selector)
+        if k.core is Core.M4:
+            return k.smmlar(fraction, self.radix, self.bias)
+        return k.add(k.sub(fraction, fraction.asr(2)), self.bias).lsr(self.point)
+
+
+class RangeCheck:
+    """Checks that values, taken mod 2^width, are at most `largest`.
+
+    One unsigned comparison finds both too much and too little, so nothing shows which it was.
+    """
+
+    def __init__(self, k: Kernel, largest: Value, width: int) -> None:
+        self.k = k
+        self.shift = 32 - width
+        self.limit = k.lsl(largest, self.shift)
+        self.failures = k.constant(0)
+
+    def check(self, value: Value) -> None:
+        self.k.cmp(self.limit, value.lsl(self.shift))
+        self.k.sbc(self.failures, 0, into=self.failures)
+
+    def leave_if_failed(self, label: Block) -> None:
+        """Which run of coefficients rejected an attempt may be known."""
+        self.k.cmp(self.failures, 0)
+        self.k.reveal_flags()
+        self.k.branch(label, "ne")
+
+
+def largest_biased(k: Kernel, gamma: int, bias: Value) -> Value:
+    """|x| < gamma - beta when gamma + x - bias is from 0 to this, where bias is beta + 1."""
+    return k.sub(k.constant(2 * gamma), bias.lsl(1))

@@ -1,0 +1,80 @@
+"""The mask y and the response z, whose fields are gamma1 less a coefficient."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from kernels.arm import Kernel, Value, assembly
+from kernels.core import Core
+from kernels.mldsa.checks import Digits, RangeCheck, largest_biased
+from kernels.mldsa.field import N
+from kernels.mldsa.sets import beta_of, each_gamma
+from kernels.mlkem.fields import fields_per_turn, read_fields, write_fields
+from kernels.ntt16.loops import Cursor, walk
+
+
+@contextmanager
+def _side_by_side(k: Kernel, bits: int, poly: Value, packed: Value) -> Iterator[list[Cursor]]:
+    count = fields_per_turn(bits)
+    with walk(k, N // count, (poly, 4 * count), (packed, bits * count // 8)) as cursors:
+        yield cursors
+
+
+def _unpack_mask(core: Core) -> Kernel:
+    k = Kernel("mldsa_unpack_mask", core, hot=False)
+    chosen, y, packed = k.arguments(3)
+    for parameters in each_gamma(k, chosen):
+        with _side_by_side(k, parameters.mask_bits, y, packed) as (out, words):
+            for i, field in enumerate(read_fields(k, words, parameters.mask_bits)):
+                out.store(k.rsb(field, parameters.gamma1), 4 * i)
+    return k
+
+
+def _unpack_response(core: Core) -> Kernel:
+    k = Kernel("mldsa_unpack_response", core, hot=False)
+    chosen, z, packed = k.arguments(3)
+    bias = k.add(beta_of(k, chosen), 1)
+    for parameters in each_gamma(k, chosen):
+        norm = RangeCheck(k, largest_biased(k, parameters.gamma1, bias), 32)
+        with _side_by_side(k, parameters.mask_bits, z, packed) as (out, words):
+            for i, field in enumerate(read_fields(k, words, parameters.mask_bits)):
+                norm.check(k.sub(field, bias))
+                out.store(k.rsb(field, parameters.gamma1), 4 * i)
+        k.return_(k.lsr(k.clz(norm.failures), 5))
+    return k
+
+
+def _responses(
+    k: Kernel,
+    fields: Iterator[Value],
+    source: Cursor,
+    digits: Digits,
+    norm: RangeCheck,
+    bias: Value,
+) -> Iterator[Value]:
+    for i, field in enumerate(fields):
+        moved = k.sub(field, digits.of(source.load(4 * i)))
+        norm.check(moved)
+        yield k.add(moved, bias)
+
+
+def _add_to_mask(core: Core) -> Kernel:
+    k = Kernel("mldsa_add_to_mask", core, hot=False)
+    chosen, packed, products, selector = k.arguments(4)
+    bias = k.add(beta_of(k, chosen), 1)
+    rejected = k.label()
+    for parameters in each_gamma(k, chosen):
+        bits = parameters.mask_bits
+        digits = Digits(k, parameters, selector, bias)
+        norm = RangeCheck(k, largest_biased(k, parameters.gamma1, bias), 32)
+        with _side_by_side(k, bits, products, packed) as (source, words):
+            fields = read_fields(k, words, bits)
+            write_fields(k, words, bits, _responses(k, fields, source, digits, norm, bias))
+            norm.leave_if_failed(rejected)
+        k.return_(k.constant(1))
+    k.place(rejected)
+    k.return_(k.constant(0))
+    return k
+
+
+def generate(core: Core) -> str:
+    return assembly(_unpack_mask(core), _unpack_response(core), _add_to_mask(core))

@@ -1,0 +1,108 @@
+"""Products of transformed polynomials: the loops around each core's arithmetic."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from kernels.arm import Kernel, Value, assembly
+from kernels.core import Core
+from kernels.mldsa import product_m3, product_m4
+from kernels.mldsa.arrays import POLY_BYTES, RUN, read_compact, runs, write_compact
+from kernels.mldsa.field import HALF_Q, N, Q
+from kernels.ntt16.loops import Cursor, switch, walk
+
+UNROLL = 16
+POLYS_IN_REACH = 4  # of one pointer's offsets
+
+
+def _reduce(core: Core) -> Kernel:
+    k = Kernel("mldsa_reduce", core, hot=False)
+    (poly,) = k.arguments(1)
+    reducer = (product_m4 if core is Core.M4 else product_m3).Reducer(k)
+    with walk(k, N // UNROLL, (poly, 4 * UNROLL)) as (data,):
+        for i in range(UNROLL):
+            data.store(reducer.reduce(data.load(4 * i)), 4 * i)
+    return k
+
+
+def _multiply(core: Core) -> Kernel:
+    k = Kernel("mldsa_multiply", core, hot=False)
+    out, a, b = k.arguments(3)
+    products = (product_m4 if core is Core.M4 else product_m3).Products(k)
+    with walk(k, N // UNROLL, (out, 4 * UNROLL), (a, 3 * UNROLL), (b, 4 * UNROLL)) as cursors:
+        results, compact, factors = cursors
+        for i, value in enumerate(read_compact(k, compact, UNROLL)):
+            results.store(products.multiply(value, factors.load(4 * i)), 4 * i)
+    return k
+
+
+def _accumulate(core: Core) -> Kernel:
+    k = Kernel("mldsa_accumulate", core)
+    sums, entries, compact, count = k.arguments(4)
+    products = (product_m4 if core is Core.M4 else product_m3).Products(k)
+    with runs(k, count, (sums, 4 * RUN), (entries, 4 * RUN), (compact, 3 * RUN)) as cursors:
+        totals, row, factors = cursors
+        for i, factor in enumerate(read_compact(k, factors, RUN)):
+            totals.store(products.accumulate(totals.load(4 * i), row.load(4 * i), factor), 4 * i)
+    return k
+
+
+def _accumulate_compact(core: Core) -> Kernel:
+    k = Kernel("mldsa_accumulate_compact", core, hot=False)
+    sums, entries, factors, count = k.arguments(4)
+    arithmetic = product_m4 if core is Core.M4 else product_m3
+    products, reducer = arithmetic.Products(k), arithmetic.Reducer(k)
+    with runs(k, count, (entries, 4 * RUN), (factors, 4 * RUN), (sums, 3 * RUN)) as cursors:
+        row, column, totals = cursors
+        results = (
+            reducer.reduce_sum(products.accumulate(total, row.load(4 * i), column.load(4 * i)))
+            for i, total in enumerate(read_compact(k, totals, RUN))
+        )
+        for start in range(0, RUN, 4):
+            write_compact(k, totals, start, list(islice(results, 4)))
+    return k
+
+
+def _place_entries(core: Core) -> Kernel:
+    """The M3 centres them, for the precision of its estimates."""
+    k = Kernel("mldsa_place_entries", core, hot=False)
+    out, stride, entries, count = k.arguments(4)
+    limits = (k.constant(HALF_Q), k.constant(Q)) if core is Core.M3 else None
+    with runs(k, count, (entries, 4 * RUN)) as (source,):
+        for i in range(RUN):
+            entry = source.load(4 * i)
+            if limits:
+                half, q = limits
+                entry = k.sub(entry, k.and_(q, k.sub(half, entry).asr(31)))
+            k.str(entry, out)
+            k.add(out, stride.lsl(2), into=out)
+    return k
+
+
+def _columns(
+    entries: Cursor, vector: list[Cursor], i: int, count: int
+) -> Iterator[tuple[Value, Value, Value]]:
+    for j in range(count):
+        part, poly = divmod(j, POLYS_IN_REACH)
+        offset = 8 * (i * count + j)
+        factor = vector[part].load(poly * POLY_BYTES + 4 * i)
+        yield factor, entries.load(offset), entries.load(offset + 4)
+
+
+def _multiply_rows(core: Core) -> Kernel:
+    k = Kernel("mldsa_multiply_rows", core)
+    out, rows, vector, columns = k.arguments(4)
+    sums = (product_m4 if core is Core.M4 else product_m3).Rows(k)
+    for count in switch(k, columns, range(4, 9)):
+        unroll = 2 if core is Core.M4 or count <= 5 else 1  # within the flash's cache on the M3
+        parts = [vector] + [k.add(vector, j * POLY_BYTES) for j in range(count)[4::POLYS_IN_REACH]]
+        arrays = (out, 4 * unroll), (rows, 8 * count * unroll), *((p, 4 * unroll) for p in parts)
+        with walk(k, N // unroll, *arrays) as (results, entries, *factors):
+            for i in range(unroll):
+                for row, result in enumerate(sums.dots(_columns(entries, factors, i, count))):
+                    results.store(result, row * POLY_BYTES + 4 * i)
+    return k
+
+
+def generate(core: Core) -> str:
+    kernels = _reduce, _multiply, _accumulate, _accumulate_compact, _place_entries, _multiply_rows
+    return assembly(*(kernel(core) for kernel in kernels))

@@ -1,0 +1,154 @@
+"""Decompose and its uses: the high bits of w, the check on its low bits, and the hints."""
+
+from collections.abc import Callable
+from math import ceil
+
+from kernels.arm import Kernel, Value, assembly
+from kernels.core import Core
+from kernels.mldsa import fraction
+from kernels.mldsa.arrays import RUN, runs
+from kernels.mldsa.checks import Digits, RangeCheck, largest_biased
+from kernels.mldsa.field import INVERSE_BOUND, WORD, N, Q
+from kernels.mldsa.sets import ParameterSet, beta_of, each_gamma
+from kernels.mlkem.fields import fields_per_turn, write_fields
+from kernels.ntt16.loops import Cursor, walk
+
+T0_BOUND = 2**12
+
+
+class Buckets:
+    """With u = (w + gamma2) mod q, HighBits is u * buckets / q, rounded down."""
+
+    PRECISION = 16
+
+    def __init__(self, k: Kernel, parameters: ParameterSet) -> None:
+        self.k = k
+        self.q, self.gamma2 = k.constant(Q), k.constant(parameters.gamma2)
+        if k.core is Core.M4:
+            self.reciprocal = k.constant((parameters.buckets * WORD << self.PRECISION) // Q + 1)
+        else:  # as in mldsa_bucket
+            self.reciprocal = k.constant(WORD // parameters.gamma2)
+
+    def shifted(self, w: Value) -> Value:
+        u = self.k.add(w, self.gamma2)
+        return self.k.add(u, self.k.and_(self.q, u.asr(31)))
+
+    def of(self, u: Value) -> Value:
+        k = self.k
+        if k.core is Core.M4:
+            return k.lsr(k.smmul(u, self.reciprocal), self.PRECISION)
+        return k.lsr(k.mul(k.lsr(k.add(u, 511), 9), self.reciprocal), 24)
+
+
+def _high_part(k: Kernel, parameters: ParameterSet) -> Callable[[Value], Value]:
+    """From the fraction of w + gamma2, where that is quicker. It may be a little too big."""
+    window = WORD / Q / parameters.buckets
+    offset = ceil(parameters.gamma2 * WORD / Q + window / 2)
+    if k.core is Core.M4:
+        base, count = k.constant(offset), k.constant(parameters.buckets)
+        nearest, left_over = fraction.fraction_of(1)
+        whole, rest = k.constant(nearest), k.constant(round(left_over * WORD))
+        return lambda w: k.umull(k.smmla(w, rest, k.mla(w, whole, base)), count)[1]
+    if parameters.buckets == 1 << parameters.w1_bits:
+        assert fraction.series_error(INVERSE_BOUND) + 1 < window / 2
+        base = k.constant(offset)
+        return lambda w: k.lsr(fraction.plus_fraction_of(k, base, w), 32 - parameters.w1_bits)
+    buckets = Buckets(k, parameters)
+    return lambda w: buckets.of(buckets.shifted(w))
+
+
+def _encode_w1(
+    k: Kernel, bits: int, packed: Value, w: Value, high: Callable[[Cursor, int], Value]
+) -> None:
+    count = fields_per_turn(bits)
+    with walk(k, N // count, (w, 4 * count), (packed, bits * count // 8)) as (data, words):
+        write_fields(k, words, bits, (high(data, 4 * i) for i in range(count)))
+
+
+def _high_bits(core: Core) -> Kernel:
+    k = Kernel("mldsa_high_bits", core, hot=False)
+    chosen, packed, w = k.arguments(3)
+
+    def emit(parameters: ParameterSet) -> None:
+        high = _high_part(k, parameters)
+        _encode_w1(k, parameters.w1_bits, packed, w, lambda data, offset: high(data.load(offset)))
+
+    for parameters in each_gamma(k, chosen):
+        emit(parameters)
+    return k
+
+
+def _decompose(core: Core) -> Kernel:
+    k = Kernel("mldsa_decompose", core, hot=False)
+    chosen, packed, w = k.arguments(3)
+
+    def emit(parameters: ParameterSet) -> None:
+        buckets = Buckets(k, parameters)
+        gap = 2**parameters.low_bits - 2 * parameters.gamma2
+        step = None if gap.bit_count() == 1 else k.constant(gap)
+
+        def split(data: Cursor, offset: int) -> Value:
+            u = buckets.shifted(data.load(offset))
+            high = buckets.of(u)
+            parts = k.mla(high, step, u) if step else k.add(u, high.lsl(gap.bit_length() - 1))
+            data.store(parts, offset)
+            return high
+
+        _encode_w1(k, parameters.w1_bits, packed, w, split)
+
+    for parameters in each_gamma(k, chosen):
+        emit(parameters)
+    return k
+
+
+def _subtract_from_low(core: Core) -> Kernel:
+    k = Kernel("mldsa_subtract_from_low", core, hot=False)
+    chosen, parts, products, selector, count = k.arguments(5)
+    bias = k.add(beta_of(k, chosen), 1)
+    rejected = k.label()
+    for parameters in each_gamma(k, chosen):
+        digits = Digits(k, parameters, selector, bias)
+        norm = RangeCheck(k, largest_biased(k, parameters.gamma2, bias), parameters.low_bits)
+        with runs(k, count, (parts, 4 * RUN), (products, 4 * RUN)) as (data, source):
+            for i in range(RUN):
+                moved = k.sub(data.load(4 * i), digits.of(source.load(4 * i)))
+                norm.check(moved)
+                data.store(moved, 4 * i)
+            norm.leave_if_failed(rejected)
+        k.return_(k.constant(1))
+    k.place(rejected)
+    k.return_(k.constant(0))
+    return k
+
+
+def _make_hints(core: Core) -> Kernel:
+    """With v = w0 + gamma2 - c s2 + c t0, there is no hint if 2v - [w1 != 0] is 0 to 4 gamma2."""
+    k = Kernel("mldsa_make_hints", core, hot=False)
+    chosen, hints, parts, ct0, count = k.arguments(5)
+    offset = k.add(k.lsl(beta_of(k, chosen), 1), 1)
+    for parameters in each_gamma(k, chosen):
+        gamma2, low_bits = parameters.gamma2, parameters.low_bits
+        low_mask, limit = k.constant(2**low_bits - 1), k.constant(4 * gamma2 + 1)
+        can_be_too_big = parameters.tau * T0_BOUND >= gamma2
+        norm = RangeCheck(k, k.constant(2 * gamma2 - 2), 32) if can_be_too_big else None
+        largest = k.constant(gamma2 - 1)
+        end = k.save(k.add(parts, count.lsl(2)))
+        with k.loop_until(parts, end, runs=8):
+            word = k.constant(0)
+            with walk(k, 32 // RUN, (parts, 4 * RUN), (ct0, 4 * RUN)) as (data, source):
+                for i in range(RUN):
+                    both, product = data.load(4 * i), source.load(4 * i)
+                    if norm:
+                        norm.check(k.add(product, largest))
+                    moved = k.add(k.and_(both, low_mask), product)
+                    k.cmp(low_mask, both)  # sets the carry if w1 is 0
+                    k.cmp(k.adc(offset, moved.lsl(1)), limit)
+                    k.adc(word, word, into=word)
+            k.str(word, hints, advance=4)
+        k.return_(norm.failures if norm else k.constant(0))
+    return k
+
+
+def generate(core: Core) -> str:
+    kernels = _high_bits, _decompose, _subtract_from_low, _make_hints
+    return assembly(*(kernel(core) for kernel in kernels))

@@ -1,0 +1,55 @@
+"""What the kernels need of FIPS 204's Table 1, and code that is made once for each set."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from kernels.arm import Kernel, Value
+from kernels.mldsa.field import Q
+from kernels.ntt16.loops import switch
+
+
+@dataclass(frozen=True)
+class ParameterSet:
+    tau: int
+    beta: int
+    gamma1: int
+    buckets: int  # the values that w1 takes
+    radix: int  # of the digits that share a product (crypto/mldsa/secrets.h)
+
+    @property
+    def gamma2(self) -> int:
+        return (Q - 1) // (2 * self.buckets)
+
+    @property
+    def mask_bits(self) -> int:
+        return self.gamma1.bit_length()
+
+    @property
+    def w1_bits(self) -> int:
+        return (self.buckets - 1).bit_length()
+
+    @property
+    def low_bits(self) -> int:
+        return (2 * self.gamma2).bit_length()
+
+
+SETS = {  # by the value of mldsa_set
+    0x44: ParameterSet(tau=39, beta=78, gamma1=2**17, buckets=44, radix=192),
+    0x65: ParameterSet(tau=49, beta=196, gamma1=2**19, buckets=16, radix=768),
+    0x87: ParameterSet(tau=60, beta=120, gamma1=2**19, buckets=16, radix=768),
+}
+
+
+def each_gamma(k: Kernel, chosen: Value) -> Iterator[ParameterSet]:
+    """One copy of the code for ML-DSA-44, and one for 87 that serves 65 too, but for beta."""
+    return (SETS[name] for name in switch(k, chosen, [0x44, 0x87]))
+
+
+def beta_of(k: Kernel, chosen: Value) -> Value:
+    """For code that `each_gamma` shares."""
+    beta = k.constant(SETS[0x44].beta)
+    for name in 0x65, 0x87:
+        k.cmp(chosen, name)
+        with k.when("eq"):
+            k.mov(SETS[name].beta, into=beta)
+    return beta
