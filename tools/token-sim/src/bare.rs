@@ -78,7 +78,8 @@ pub fn run(options: &Options) -> Result<(), Error> {
         return Err(error.into());
     }
     if options.profile {
-        for (name, spent) in cpu.bus().profile.rows(&image.functions) {
+        for (function, spent) in cpu.bus().profile.rows(&image.functions) {
+            let name = &function.name;
             eprintln!("{:12} cycles {:8} calls  {name}", spent.cycles, spent.calls);
         }
     }

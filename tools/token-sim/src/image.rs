@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -78,7 +78,11 @@ impl Image {
         }
         let functions = (elf.symbols())
             .filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.is_definition())
-            .filter_map(|symbol| Some((symbol.address() as u32 & !1, symbol.name().ok()?.into())));
+            .map(|symbol| Function {
+                name: symbol.name().unwrap_or_default().into(),
+                start: symbol.address() as u32 & !1,
+                size: symbol.size(),
+            });
         Some(Self {
             entry: elf.entry() as u32,
             segments,
@@ -103,36 +107,38 @@ impl Image {
     }
 }
 
-/// Start addresses and names, in order. Each function runs to the next one's start, since assembly
-/// often carries no size.
-pub struct Functions(Vec<(u32, String)>);
+#[derive(Default)]
+pub struct Function {
+    pub name: String,
+    pub start: u32,
+    pub size: u64,
+}
+
+/// In order of address. Each is taken to run to the next one's start, since assembly often carries
+/// no size.
+pub struct Functions(Vec<Function>);
 
 impl Functions {
-    fn new(mut starts: Vec<(u32, String)>) -> Self {
-        starts.insert(0, (0, "(no symbol)".into()));
-        starts.sort_by_key(|(address, _)| *address);
-        Self(starts)
-    }
-
-    pub fn count(&self) -> usize {
-        self.0.len()
+    fn new(mut functions: Vec<Function>) -> Self {
+        let name = "(no symbol)".into();
+        functions.insert(
+            0,
+            Function {
+                name,
+                ..Function::default()
+            },
+        );
+        functions.sort_by_key(|function| function.start);
+        Self(functions)
     }
 
     pub fn containing(&self, address: u32) -> usize {
-        self.0.partition_point(|(start, _)| *start <= address) - 1
-    }
-
-    pub fn start(&self, index: usize) -> u32 {
-        self.0[index].0
-    }
-
-    pub fn name(&self, index: usize) -> &str {
-        &self.0[index].1
+        self.0.partition_point(|function| function.start <= address) - 1
     }
 
     pub fn find(&self, name: &str) -> Result<usize, Error> {
-        match self.0.iter().find(|(_, candidate)| candidate == name) {
-            Some((start, _)) => Ok(self.containing(*start)),
+        match self.0.iter().find(|function| function.name == name) {
+            Some(function) => Ok(self.containing(function.start)),
             None => Err(Error::Input(format!(
                 "the image has no function {name:?}; was it inlined?"
             ))),
@@ -141,7 +147,15 @@ impl Functions {
 
     /// For instance `main+0x1c (0x0800001c)`.
     pub fn describe(&self, address: u32) -> String {
-        let (start, name) = &self.0[self.containing(address)];
+        let Function { name, start, .. } = &self.0[self.containing(address)];
         format!("{name}+{:#x} ({address:#010x})", address - start)
+    }
+}
+
+impl Deref for Functions {
+    type Target = [Function];
+
+    fn deref(&self) -> &[Function] {
+        &self.0
     }
 }

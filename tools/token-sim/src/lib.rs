@@ -1,10 +1,13 @@
 //! Runs the token's firmware image on models of its chips. docs/simulator.md is the manual.
 
 pub mod bare;
+pub mod chip;
 pub mod cpu;
 mod error;
 pub mod image;
+pub mod machine;
 pub mod secrecy;
 pub mod thumb;
+pub mod token;
 
 pub use error::Error;

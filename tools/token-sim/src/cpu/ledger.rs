@@ -1,6 +1,6 @@
 //! Running totals. A region's figures are the difference between two copies.
 
-use crate::image::Functions;
+use crate::image::Function;
 
 #[derive(Clone, Default)]
 pub struct Ledger {
@@ -53,10 +53,9 @@ impl Profile {
     }
 
     /// The functions that took any time, the costliest first.
-    pub fn rows<'a>(&self, names: &'a Functions) -> Vec<(&'a str, Spent)> {
-        let mut rows: Vec<_> = (self.functions.iter().enumerate())
+    pub fn rows<'a>(&self, functions: &'a [Function]) -> Vec<(&'a Function, Spent)> {
+        let mut rows: Vec<_> = (functions.iter().zip(self.functions.iter().copied()))
             .filter(|(_, spent)| spent.cycles > 0)
-            .map(|(index, spent)| (names.name(index), *spent))
             .collect();
         rows.sort_by_key(|(_, spent)| std::cmp::Reverse(spent.cycles));
         rows

@@ -10,7 +10,7 @@ mod timing;
 mod tracer;
 
 use std::cell::Cell;
-use std::fmt;
+use std::{fmt, io};
 
 pub use corruption::Corruption;
 pub use engine::{Cpu, Registers};
@@ -62,6 +62,14 @@ pub enum Stop {
     Reset,
     PowerCut,
     Fault(Fault),
+    /// This computer has failed the bus.
+    HostError(io::ErrorKind),
+}
+
+impl From<io::Error> for Stop {
+    fn from(error: io::Error) -> Self {
+        Self::HostError(error.kind())
+    }
 }
 
 impl From<Fault> for Stop {

@@ -19,6 +19,8 @@ pub struct Tracer {
     pub core: Core,
     pub ledger: Ledger,
     pub stack: Range<u32>,
+    /// The most bytes of stack that have been in use.
+    pub deepest_stack: u32,
     pub corruption: Option<Corruption>,
     taint: Option<Taint>,
     every_instruction: bool,
@@ -60,7 +62,7 @@ impl From<Fault> for Refusal {
 
 impl Tracer {
     pub fn new(core: Core, image: &Image, stack: Range<u32>, taint: Option<Taint>) -> Self {
-        let functions = vec![Default::default(); image.functions.count()];
+        let functions = vec![Default::default(); image.functions.len()];
         Self {
             core,
             ledger: Ledger {
@@ -68,6 +70,7 @@ impl Tracer {
                 ..Ledger::default()
             },
             stack,
+            deepest_stack: 0,
             corruption: None,
             every_instruction: taint.is_some(),
             measures_stack: false,
@@ -103,6 +106,9 @@ impl Tracer {
     /// To go with a new engine, which has no translations and watches nothing.
     pub(super) fn restart(&mut self) {
         self.known.clear();
+        if let Some(taint) = &mut self.taint {
+            taint.forget();
+        }
         self.current = None;
         self.fall_through = Default::default();
     }
@@ -243,7 +249,7 @@ impl Tracer {
         let known = Rc::new(Known {
             block: Block::analyse(address, code.into(), it, self.core),
             function,
-            starts_function: self.functions.start(function) == address,
+            starts_function: self.functions[function].start == address,
         });
         self.known.insert((address, it), Rc::clone(&known));
         known
@@ -269,6 +275,7 @@ impl Tracer {
             if !self.stack.contains(&lowest) {
                 return Err(Fault::StackOverflow(lowest));
             }
+            self.deepest_stack = self.deepest_stack.max(self.stack.end - lowest);
         }
         Ok(())
     }

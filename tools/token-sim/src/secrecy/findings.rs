@@ -73,7 +73,7 @@ impl Findings {
                 leak.description(),
                 functions.describe(*address),
                 sighting.times,
-                functions.name(functions.containing(sighting.link_register)),
+                functions[functions.containing(sighting.link_register)].name,
             );
         }
         let _ = write!(report, "  {} in all, the earliest first", leaks.len());

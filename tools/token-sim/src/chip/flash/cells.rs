@@ -1,0 +1,150 @@
+//! What survives a loss of power, and how one can tear it.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+
+use super::file::{FlashFile, Header};
+use super::{BASE, ERASED, SIZE, sector_of, sector_range};
+use crate::Error;
+use crate::chip::Board;
+use crate::cpu::{Memory, Stop, memory};
+use crate::image::Image;
+
+pub struct Flash {
+    pub memory: Memory,
+    file: FlashFile,
+    header: Header,
+    /// Writes and erases since the simulator started.
+    pub operations: u64,
+    /// The operation at which the power fails, and the seed of what it leaves.
+    cut: Option<(u64, u64)>,
+}
+
+impl Flash {
+    /// Puts `image` in unless it was the last to be put in, so an update over USB lasts.
+    pub fn open(path: &Path, board: &Board, image: &Image, wait: bool) -> Result<Self, Error> {
+        let sectors = sectors_of(image)?;
+        let (file, header, cells) = FlashFile::open(path, board, wait)?;
+        let memory = Memory::new(BASE, SIZE);
+        memory::store(memory.cells(), cells);
+        let mut flash = Self {
+            memory,
+            file,
+            header,
+            operations: 0,
+            cut: None,
+        };
+        flash.install(&sectors).map_err(Error::file(path))?;
+        Ok(flash)
+    }
+
+    fn install(&mut self, sectors: &BTreeMap<usize, Vec<u8>>) -> io::Result<()> {
+        let hash = sectors
+            .values()
+            .fold(Sha256::new(), Sha256::chain_update)
+            .finalize()
+            .into();
+        if hash != self.header.image_hash {
+            self.header.image_hash = [0; 32];
+            self.file.write_header(&self.header)?;
+            for (sector, bytes) in sectors {
+                self.replace(sector_range(*sector).start, bytes)?;
+            }
+            self.header.image_hash = hash;
+            self.file.write_header(&self.header)?;
+        }
+        Ok(())
+    }
+
+    pub fn unique_id(&self) -> [u8; 12] {
+        self.header.unique_id
+    }
+
+    pub fn erase_counts(&self) -> &[u32] {
+        &self.header.erase_counts
+    }
+
+    /// Cuts the power during the `count`th operation from now. Zero is never reached.
+    pub fn cut_power_at(&mut self, count: u64, seed: u64) {
+        self.cut = Some((self.operations.saturating_add(count), seed));
+    }
+
+    pub(super) fn option_bytes(&self) -> u32 {
+        self.header.option_bytes
+    }
+
+    pub(super) fn set_option_bytes(&mut self, options: u32) -> Result<(), Stop> {
+        self.header.option_bytes = options;
+        Ok(self.file.write_header(&self.header)?)
+    }
+
+    /// Programming only ever clears bits.
+    pub(super) fn program(&mut self, offset: usize, bytes: &[u8]) -> Result<(), Stop> {
+        let old = &self.memory.cells()[offset..];
+        self.change(
+            offset,
+            bytes
+                .iter()
+                .zip(old)
+                .map(|(new, old)| new & old.get())
+                .collect(),
+        )
+    }
+
+    pub(super) fn erase(&mut self, sector: usize) -> Result<(), Stop> {
+        self.header.erase_counts[sector] += 1;
+        self.file.write_header(&self.header)?;
+        let range = sector_range(sector);
+        self.change(range.start, vec![ERASED; range.len()])
+    }
+
+    fn change(&mut self, offset: usize, mut bytes: Vec<u8>) -> Result<(), Stop> {
+        self.operations += 1;
+        let Some((_, seed)) = self.cut.take_if(|(at, _)| *at == self.operations) else {
+            return Ok(self.replace(offset, &bytes)?);
+        };
+        // The cut may come at any point, so each bit's chance runs from none to certain.
+        let mut random = fastrand::Rng::with_seed(seed);
+        let progress = [0.0, 1.0 / 1024.0, 0.1, 0.5, 0.9, 1023.0 / 1024.0, 1.0][random.usize(..7)];
+        for (new, old) in bytes.iter_mut().zip(&self.memory.cells()[offset..]) {
+            let done: u8 = (0..8)
+                .map(|bit| u8::from(random.f32() < progress) << bit)
+                .sum();
+            *new = *new & done | old.get() & !done;
+        }
+        self.replace(offset, &bytes)?;
+        Err(Stop::PowerCut)
+    }
+
+    fn replace(&self, offset: usize, bytes: &[u8]) -> io::Result<()> {
+        memory::store(&self.memory.cells()[offset..], bytes.iter().copied());
+        self.file.write_cells(offset, bytes)
+    }
+}
+
+/// The whole contents of each sector that the image touches.
+fn sectors_of(image: &Image) -> Result<BTreeMap<usize, Vec<u8>>, Error> {
+    let mut sectors = BTreeMap::new();
+    for segment in &image.segments {
+        let mut offset = segment.load_address.wrapping_sub(BASE) as usize;
+        let mut rest = &segment.bytes[..];
+        if offset + rest.len() > SIZE as usize {
+            return Err(Error::Input(format!(
+                "the image has bytes at {:#010x} that do not fit in flash",
+                segment.load_address
+            )));
+        }
+        while !rest.is_empty() {
+            let sector = sector_of(offset);
+            let range = sector_range(sector);
+            let contents = sectors
+                .entry(sector)
+                .or_insert_with(|| vec![ERASED; range.len()]);
+            offset += io::Read::read(&mut rest, &mut contents[offset - range.start..])?;
+        }
+    }
+    Ok(sectors)
+}

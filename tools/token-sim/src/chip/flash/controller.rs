@@ -1,0 +1,193 @@
+//! The flash interface's registers. An operation stalls the core for its typical time, as it does
+//! any code that runs from flash, so `BSY` is never seen.
+
+use std::time::Duration;
+
+use super::{BASE, Flash, SECTORS, sector_of};
+use crate::chip::time::Time;
+use crate::cpu::{Fault, Stop};
+
+const ACR: u32 = 0x00;
+const KEYR: u32 = 0x04;
+const KEYS: [u32; 2] = [0x4567_0123, 0xcdef_89ab];
+const OPTKEYR: u32 = 0x08;
+const OPTION_KEYS: [u32; 2] = [0x0819_2a3b, 0x4c5d_6e7f];
+const SR: u32 = 0x0c;
+const WRPERR: u32 = 1 << 4;
+const PGPERR: u32 = 1 << 6;
+const PGSERR: u32 = 1 << 7;
+const CR: u32 = 0x10;
+const PG: u32 = 1 << 0;
+const SER: u32 = 1 << 1;
+const MER: u32 = 1 << 2;
+const STRT: u32 = 1 << 16;
+const LOCK: u32 = 1 << 31;
+const OPTCR: u32 = 0x14;
+const OPTLOCK: u32 = 1 << 0;
+const OPTSTRT: u32 = 1 << 1;
+const PROTECTION_LEVEL_0: u8 = 0xaa;
+const PROTECTION_LEVEL_2: u8 = 0xcc;
+
+const PROGRAM_TIME: Duration = Duration::from_micros(16);
+
+fn erase_time(sector: usize) -> Duration {
+    Duration::from_millis(match sector {
+        0..4 => 250,
+        4 => 550,
+        _ => 1000,
+    })
+}
+
+pub struct FlashController {
+    access: u32,
+    status: u32,
+    control: u32,
+    options: u32,
+    /// How many of its two keys each lock has been given. With both, it is open.
+    keys_given: usize,
+    option_keys_given: usize,
+}
+
+impl FlashController {
+    pub fn new(flash: &Flash) -> Self {
+        Self {
+            access: 0,
+            status: 0,
+            control: 0,
+            options: flash.option_bytes(),
+            keys_given: 0,
+            option_keys_given: 0,
+        }
+    }
+
+    pub fn wait_states(&self) -> u32 {
+        self.access & 7
+    }
+
+    pub fn read(&self, address: u32) -> Result<u32, Fault> {
+        let while_locked = |given: usize, bit: u32| if given < KEYS.len() { bit } else { 0 };
+        Ok(match address & 0x3ff {
+            ACR => self.access,
+            KEYR | OPTKEYR => 0,
+            SR => self.status,
+            CR => self.control | while_locked(self.keys_given, LOCK),
+            OPTCR => self.options | while_locked(self.option_keys_given, OPTLOCK),
+            _ => return Err(Fault::UnknownRegister(address)),
+        })
+    }
+
+    pub fn write(
+        &mut self,
+        address: u32,
+        value: u32,
+        flash: &mut Flash,
+        time: &mut Time,
+    ) -> Result<(), Stop> {
+        match address & 0x3ff {
+            ACR => self.access = value,
+            KEYR => turn_key(&mut self.keys_given, KEYS, value)?,
+            OPTKEYR => turn_key(&mut self.option_keys_given, OPTION_KEYS, value)?,
+            SR => self.status &= !value,
+            CR if self.keys_given == KEYS.len() => self.set_control(value, flash, time)?,
+            OPTCR if self.option_keys_given == KEYS.len() => {
+                self.set_options(value, flash, time)?
+            }
+            CR | OPTCR => {}
+            _ => return Err(Fault::UnknownRegister(address).into()),
+        }
+        Ok(())
+    }
+
+    /// A store to an address in flash.
+    pub fn program(
+        &mut self,
+        address: u32,
+        bytes: &[u8],
+        flash: &mut Flash,
+        time: &mut Time,
+    ) -> Result<(), Stop> {
+        let offset = (address - BASE) as usize;
+        if self.control & PG == 0 {
+            self.status |= PGSERR;
+        } else if bytes.len() != 1 << (self.control >> 8 & 3) {
+            self.status |= PGPERR;
+        } else if is_write_protected(sector_of(offset), flash) {
+            self.status |= WRPERR;
+        } else {
+            time.pass(PROGRAM_TIME);
+            flash.program(offset, bytes)?;
+        }
+        Ok(())
+    }
+
+    fn set_control(&mut self, value: u32, flash: &mut Flash, time: &mut Time) -> Result<(), Stop> {
+        self.control = value & !(STRT | LOCK);
+        if value & LOCK != 0 {
+            self.keys_given = 0;
+        }
+        let sector = (value >> 3 & 0xf) as usize;
+        let sectors = match value {
+            _ if value & STRT == 0 => return Ok(()),
+            _ if value & MER != 0 => 0..SECTORS,
+            _ if value & SER != 0 => sector..sector + 1,
+            _ => return Err(Fault::Misuse("a flash erase is started without SER or MER").into()),
+        };
+        if sectors.end > SECTORS
+            || sectors
+                .clone()
+                .any(|sector| is_write_protected(sector, flash))
+        {
+            self.status |= WRPERR;
+            return Ok(());
+        }
+        erase(sectors, flash, time)
+    }
+
+    fn set_options(&mut self, value: u32, flash: &mut Flash, time: &mut Time) -> Result<(), Stop> {
+        self.options = value & !(OPTLOCK | OPTSTRT);
+        if value & OPTLOCK != 0 {
+            self.option_keys_given = 0;
+        }
+        if value & OPTSTRT == 0 {
+            return Ok(());
+        }
+        let level = |options: u32| (options >> 8) as u8;
+        match (level(flash.option_bytes()), level(value)) {
+            (_, PROTECTION_LEVEL_2) => {
+                return Err(
+                    Fault::Misuse("read-out protection level 2 can never be undone").into(),
+                );
+            }
+            (old, PROTECTION_LEVEL_0) if old != PROTECTION_LEVEL_0 => {
+                erase(0..SECTORS, flash, time)?
+            }
+            _ => {}
+        }
+        flash.set_option_bytes(self.options)
+    }
+}
+
+fn turn_key(given: &mut usize, keys: [u32; 2], key: u32) -> Result<(), Fault> {
+    if keys.get(*given) != Some(&key) {
+        return Err(Fault::Misuse(
+            "a flash key out of sequence, which is a bus error",
+        ));
+    }
+    *given += 1;
+    Ok(())
+}
+
+fn is_write_protected(sector: usize, flash: &Flash) -> bool {
+    flash.option_bytes() >> (16 + sector) & 1 == 0
+}
+
+fn erase(
+    mut sectors: std::ops::Range<usize>,
+    flash: &mut Flash,
+    time: &mut Time,
+) -> Result<(), Stop> {
+    sectors.try_for_each(|sector| {
+        time.pass(erase_time(sector));
+        flash.erase(sector)
+    })
+}

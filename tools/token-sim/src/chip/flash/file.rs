@@ -1,0 +1,135 @@
+//! The flash file: a header, then the cells. docs/simulator.md gives the layout.
+//!
+//! Every change is written at once, so a killed simulator is no worse than a power cut.
+
+use std::fs::{File, TryLockError};
+use std::io::{self, Read};
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
+use std::path::Path;
+
+use super::{ERASED, SECTORS, SIZE};
+use crate::Error;
+use crate::chip::Board;
+
+const MAGIC: &[u8; 12] = b"token-sim\0\0\0";
+const VERSION: u32 = 1;
+const HEADER_SIZE: usize = 256;
+const FILE_SIZE: usize = HEADER_SIZE + SIZE as usize;
+/// As the chip leaves the factory, but for read-out protection level 1.
+const LOCKED_OPTIONS: u32 = 0x0fff_00ec;
+
+pub struct Header {
+    device_id: u32,
+    pub option_bytes: u32,
+    pub unique_id: [u8; 12],
+    /// Of the image that we last put in, or zeros.
+    pub image_hash: [u8; 32],
+    pub erase_counts: [u32; SECTORS],
+}
+
+impl Header {
+    fn of_new_chip(board: &Board) -> io::Result<Self> {
+        let mut unique_id = [0; 12];
+        getrandom::fill(&mut unique_id).map_err(io::Error::other)?;
+        Ok(Self {
+            device_id: board.device_id,
+            option_bytes: LOCKED_OPTIONS,
+            unique_id,
+            image_hash: [0; 32],
+            erase_counts: [0; SECTORS],
+        })
+    }
+
+    fn encode(&self) -> Vec<u8> {
+        let mut bytes = MAGIC.to_vec();
+        bytes.extend(
+            [VERSION, self.device_id, self.option_bytes]
+                .map(u32::to_le_bytes)
+                .as_flattened(),
+        );
+        bytes.extend(self.unique_id);
+        bytes.extend(self.image_hash);
+        bytes.extend(self.erase_counts.map(u32::to_le_bytes).as_flattened());
+        bytes.resize(HEADER_SIZE, 0);
+        bytes
+    }
+
+    fn decode(bytes: &[u8]) -> Result<Self, &'static str> {
+        fn take<const N: usize>(bytes: &mut &[u8]) -> [u8; N] {
+            let (field, rest) = bytes
+                .split_first_chunk()
+                .expect("the header's size was checked");
+            *bytes = rest;
+            *field
+        }
+        let word = |bytes: &mut &[u8]| u32::from_le_bytes(take(bytes));
+        let header = bytes
+            .get(..HEADER_SIZE)
+            .and_then(|header| header.strip_prefix(MAGIC));
+        let fields = &mut header.ok_or("is not a token-sim flash file; name a new file")?;
+        if word(fields) != VERSION {
+            return Err("is from another version of token-sim; use that version");
+        }
+        Ok(Self {
+            device_id: word(fields),
+            option_bytes: word(fields),
+            unique_id: take(fields),
+            image_hash: take(fields),
+            erase_counts: std::array::from_fn(|_| word(fields)),
+        })
+    }
+}
+
+pub struct FlashFile(File);
+
+impl FlashFile {
+    /// Locks the file, making it if it is missing or empty. Returns its header and cells too.
+    pub fn open(path: &Path, board: &Board, wait: bool) -> Result<(Self, Header, Vec<u8>), Error> {
+        let failed = Error::file(path);
+        let refuse = |reason| Error::Input(format!("{} {reason}", path.display()));
+        let mut options = File::options();
+        options.read(true).write(true).create(true).mode(0o600);
+        let file = options.open(path).map_err(&failed)?;
+        if !file.metadata().map_err(&failed)?.is_file() {
+            return Err(refuse("is not a regular file"));
+        }
+        match file.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) if wait => file.lock().map_err(&failed)?,
+            Err(TryLockError::WouldBlock) => return Err(Error::FlashInUse(path.into())),
+            Err(TryLockError::Error(error)) => return Err(failed(error)),
+        }
+
+        let mut bytes = Vec::with_capacity(FILE_SIZE + 1);
+        (&file)
+            .take(FILE_SIZE as u64 + 1)
+            .read_to_end(&mut bytes)
+            .map_err(&failed)?;
+        if bytes.is_empty() {
+            bytes = Header::of_new_chip(board)?.encode();
+        }
+        let header = Header::decode(&bytes).map_err(refuse)?;
+        if header.device_id != board.device_id {
+            return Err(refuse(
+                "belongs to the other board; name that board, or a new file",
+            ));
+        }
+        if bytes.len() < FILE_SIZE && header.image_hash == [0; 32] {
+            // It is new, or its making was interrupted.
+            bytes.resize(FILE_SIZE, ERASED);
+            file.write_all_at(&bytes, 0).map_err(&failed)?;
+        }
+        if bytes.len() != FILE_SIZE {
+            return Err(refuse("has the wrong size; restore it from a copy"));
+        }
+        Ok((Self(file), header, bytes.split_off(HEADER_SIZE)))
+    }
+
+    pub fn write_header(&self, header: &Header) -> io::Result<()> {
+        self.0.write_all_at(&header.encode(), 0)
+    }
+
+    pub fn write_cells(&self, offset: usize, bytes: &[u8]) -> io::Result<()> {
+        self.0.write_all_at(bytes, (HEADER_SIZE + offset) as u64)
+    }
+}

@@ -1,0 +1,88 @@
+//! Ports A to I.
+
+use crate::cpu::Fault;
+
+pub const PORTS: usize = 9;
+
+const MODER: usize = 0;
+const IDR: usize = 4;
+const ODR: usize = 5;
+const BSRR: usize = 6;
+const AFRL: usize = 8;
+const REGISTERS: usize = 10;
+
+#[derive(Clone, Copy)]
+pub struct Pin {
+    port: usize,
+    number: usize,
+}
+
+impl Pin {
+    pub const fn new(port: char, number: usize) -> Self {
+        Self {
+            port: port as usize - 'A' as usize,
+            number,
+        }
+    }
+}
+
+#[derive(PartialEq, Eq)]
+pub enum PinMode {
+    Input,
+    Output,
+    Alternate(u32),
+    Analog,
+}
+
+pub struct Gpio([[u32; REGISTERS]; PORTS]);
+
+impl Gpio {
+    pub fn new() -> Self {
+        let mut ports = [[0; REGISTERS]; PORTS];
+        // The debug pins.
+        (ports[0][MODER], ports[1][MODER]) = (0xa800_0000, 0x280);
+        Self(ports)
+    }
+
+    /// `pressed` is the button's pin while that is driven high.
+    pub fn read(&self, port: usize, address: u32, pressed: Option<Pin>) -> Result<u32, Fault> {
+        if register(address)? != IDR {
+            return Ok(self.0[port][register(address)?]);
+        }
+        let is_high = |pin: Pin| match self.mode(pin) {
+            PinMode::Input => pressed.is_some_and(|it| (it.port, it.number) == (port, pin.number)),
+            _ => self.drives_high(pin),
+        };
+        let high = (0..16).filter(|&number| is_high(Pin { port, number }));
+        Ok(high.map(|number| 1 << number).sum())
+    }
+
+    pub fn write(&mut self, port: usize, address: u32, value: u32) -> Result<(), Fault> {
+        let registers = &mut self.0[port];
+        match register(address)? {
+            BSRR => registers[ODR] = registers[ODR] & !(value >> 16) | value & 0xffff,
+            index => registers[index] = value,
+        }
+        Ok(())
+    }
+
+    pub fn mode(&self, Pin { port, number }: Pin) -> PinMode {
+        match self.0[port][MODER] >> (2 * number) & 3 {
+            0 => PinMode::Input,
+            1 => PinMode::Output,
+            2 => PinMode::Alternate(self.0[port][AFRL + number / 8] >> (number % 8 * 4) & 0xf),
+            _ => PinMode::Analog,
+        }
+    }
+
+    pub fn drives_high(&self, pin: Pin) -> bool {
+        self.mode(pin) == PinMode::Output && self.0[pin.port][ODR] >> pin.number & 1 != 0
+    }
+}
+
+fn register(address: u32) -> Result<usize, Fault> {
+    let index = (address & 0x3ff) as usize / 4;
+    (index < REGISTERS)
+        .then_some(index)
+        .ok_or(Fault::UnknownRegister(address))
+}

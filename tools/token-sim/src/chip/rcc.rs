@@ -1,0 +1,204 @@
+//! Reset and clock control. Oscillators are ready as soon as they are switched on.
+
+use super::Board;
+use crate::cpu::Fault;
+
+const MHZ: u32 = 1_000_000;
+const HSI_HERTZ: u32 = 16 * MHZ;
+const HSE_HERTZ: u32 = 8 * MHZ;
+/// Flash needs one more wait state for each of these, at 3.3 V.
+const HERTZ_PER_WAIT_STATE: u32 = 30 * MHZ;
+
+const CR: u32 = 0x00;
+const HSION: u32 = 1 << 0;
+const HSEON: u32 = 1 << 16;
+const HSEBYP: u32 = 1 << 18;
+const PLLON: u32 = 1 << 24;
+const OSCILLATORS: u32 = HSION | HSEON | PLLON;
+const PLLCFGR: u32 = 0x04;
+const PLLSRC_HSE: u32 = 1 << 22;
+const CFGR: u32 = 0x08;
+const AHB1ENR: u32 = 0x30;
+const AHB2ENR: u32 = 0x34;
+const APB1ENR: u32 = 0x40;
+const APB2ENR: u32 = 0x44;
+const CSR: u32 = 0x74;
+const RMVF: u32 = 1 << 24;
+
+/// As flags in `RCC_CSR`. Every reset also pulls the reset pin, and so sets its flag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ResetCause {
+    PowerOn = 0x0e00_0000,
+    Software = 0x1400_0000,
+    Watchdog = 0x2400_0000,
+}
+
+/// A peripheral with a clock to switch on.
+#[derive(Clone, Copy)]
+pub enum Gated {
+    Gpio(usize),
+    Rng,
+    Usb,
+    Power,
+    Syscfg,
+}
+
+pub struct Rcc {
+    board: &'static Board,
+    control: u32,
+    pll: u32,
+    configuration: u32,
+    enables: [u32; 6],
+    pub reset_flags: u32,
+}
+
+impl Rcc {
+    pub fn new(board: &'static Board, reset_flags: u32) -> Self {
+        Self {
+            board,
+            control: 0x81,
+            pll: 0x2400_3010,
+            configuration: 0,
+            enables: [0; 6],
+            reset_flags,
+        }
+    }
+
+    pub fn read(&self, address: u32) -> Result<u32, Fault> {
+        Ok(match address & 0x3ff {
+            // Each ready flag is just above its switch.
+            CR => self.control | (self.control & OSCILLATORS) << 1,
+            PLLCFGR => self.pll,
+            CFGR => self.configuration | (self.configuration & 3) << 2,
+            offset @ AHB1ENR..=APB2ENR => self.enables[enable_index(offset)],
+            CSR => self.reset_flags,
+            _ => return Err(Fault::UnknownRegister(address)),
+        })
+    }
+
+    pub fn write(&mut self, address: u32, value: u32) -> Result<(), Fault> {
+        match address & 0x3ff {
+            CR => self.control = value & !(OSCILLATORS << 1) | self.oscillators_in_use(),
+            PLLCFGR if self.control & PLLON != 0 => {
+                return Err(Fault::Misuse("the PLL is configured while it runs"));
+            }
+            PLLCFGR => self.pll = value,
+            CFGR => self.configuration = value & !0b1100,
+            offset @ AHB1ENR..=APB2ENR => self.enables[enable_index(offset)] = value,
+            CSR if value & RMVF != 0 => self.reset_flags = 0,
+            CSR => {}
+            _ => return Err(Fault::UnknownRegister(address)),
+        }
+        self.check().map_err(Fault::Misuse)
+    }
+
+    pub fn require_clock(&self, peripheral: Gated) -> Result<(), Fault> {
+        let (name, register, bit) = match peripheral {
+            Gated::Gpio(port) => ("a GPIO port", AHB1ENR, port),
+            Gated::Rng => ("the RNG", AHB2ENR, 6),
+            Gated::Usb => ("USB", AHB2ENR, 7),
+            Gated::Power => ("the power controller", APB1ENR, 28),
+            Gated::Syscfg => ("SYSCFG", APB2ENR, 14),
+        };
+        match self.enables[enable_index(register)] >> bit & 1 {
+            0 => Err(Fault::ClockOff(name)),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn require_wait_states(&self, set: u32) -> Result<(), Fault> {
+        let needed = (self.core_hertz() - 1) / HERTZ_PER_WAIT_STATE;
+        if set < needed {
+            return Err(Fault::WaitStates {
+                megahertz: self.core_hertz() / MHZ,
+                needed,
+                set,
+            });
+        }
+        Ok(())
+    }
+
+    pub fn core_hertz(&self) -> u32 {
+        let system = match self.configuration & 3 {
+            0 => HSI_HERTZ,
+            1 => HSE_HERTZ,
+            _ => self.vco_hertz() / (2 + 2 * (self.pll >> 16 & 3)),
+        };
+        // HPRE divides by 2 to 512, but never by 32.
+        match self.configuration >> 4 & 0xf {
+            0..8 => system,
+            code @ 8..12 => system >> (code - 7),
+            code => system >> (code - 6),
+        }
+    }
+
+    /// The clock of USB and the RNG.
+    pub fn has_48_megahertz(&self) -> bool {
+        self.control & PLLON != 0 && self.vco_hertz() == 48 * MHZ * (self.pll >> 24 & 0xf)
+    }
+
+    fn pll_input(&self) -> (u32, u32) {
+        let (oscillator, hertz) = match self.pll & PLLSRC_HSE {
+            0 => (HSION, HSI_HERTZ),
+            _ => (HSEON, HSE_HERTZ),
+        };
+        (oscillator, hertz / (self.pll & 0x3f).max(1))
+    }
+
+    fn vco_hertz(&self) -> u32 {
+        self.pll_input().1.saturating_mul(self.pll >> 6 & 0x1ff)
+    }
+
+    /// These cannot be switched off.
+    fn oscillators_in_use(&self) -> u32 {
+        match self.configuration & 3 {
+            0 => HSION,
+            1 => HSEON,
+            _ => PLLON | self.pll_input().0,
+        }
+    }
+
+    fn check(&self) -> Result<(), &'static str> {
+        let require = |holds: bool, complaint| holds.then_some(()).ok_or(complaint);
+        if self.control & HSEON != 0 {
+            let bypassed = self.control & HSEBYP != 0;
+            require(
+                bypassed == self.board.external_clock,
+                "HSEBYP does not suit the board's 8 MHz source",
+            )?;
+        }
+        if self.control & PLLON != 0 {
+            let (source, input) = self.pll_input();
+            require(
+                self.control & source != 0,
+                "the PLL runs without its source",
+            )?;
+            require(
+                (MHZ..=2 * MHZ).contains(&input),
+                "the PLL's input is not 1 to 2 MHz",
+            )?;
+            let vco = self.vco_hertz() / MHZ;
+            require(
+                self.board.vco_megahertz.contains(&vco),
+                "the PLL's VCO is out of range",
+            )?;
+        }
+        let needed = self.oscillators_in_use();
+        require(
+            self.control & needed == needed,
+            "the system clock's source is off",
+        )?;
+
+        let (core, limit) = (self.core_hertz(), self.board.max_megahertz * MHZ);
+        let bus = |field: u32| core >> (self.configuration >> field & 7).saturating_sub(3);
+        require(core <= limit, "the core's clock is over the chip's limit")?;
+        require(
+            bus(10) <= limit / 4 && bus(13) <= limit / 2,
+            "an APB clock is over the chip's limit",
+        )
+    }
+}
+
+fn enable_index(offset: u32) -> usize {
+    (offset - AHB1ENR) as usize / 4
+}

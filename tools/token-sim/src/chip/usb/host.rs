@@ -1,0 +1,133 @@
+//! The host's side of the cable: resets the bus, enumerates, then moves the serial port's bytes.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use super::control::Progress;
+use super::enumeration::{Enumeration, Pipes};
+use super::{ControlTransfer, Otg, Outcome};
+use crate::cpu::Fault;
+
+/// How long a reset lasts, and how long the device then has to recover.
+const RESET_TIME: Duration = Duration::from_millis(10);
+/// The time that a device may take to settle after a control transfer, as after SET_ADDRESS.
+const SETTLING_TIME: Duration = Duration::from_millis(2);
+const BYTE_TIME: Duration = Duration::from_nanos(667);
+/// The bytes of a transaction that are not its data.
+const OVERHEAD_BYTES: usize = 13;
+/// A read ends at a short packet, or when it has this much.
+const READ_SIZE: usize = 4096;
+
+#[derive(Default)]
+enum Phase {
+    #[default]
+    Detached,
+    Resetting,
+    Enumerating,
+    Open(Pipes),
+}
+
+#[derive(Default)]
+pub struct Host {
+    pub to_device: VecDeque<u8>,
+    pub from_device: Vec<u8>,
+    /// Of the transfer given to `start_transfer`.
+    pub outcome: Option<Outcome>,
+    /// When the wire is next free.
+    pub busy_until: Duration,
+    phase: Phase,
+    enumeration: Enumeration,
+    transfer: Option<ControlTransfer>,
+    unfinished_read: Vec<u8>,
+}
+
+impl Host {
+    pub fn is_open(&self) -> bool {
+        matches!(self.phase, Phase::Open(_))
+    }
+
+    pub fn is_detached(&self) -> bool {
+        matches!(self.phase, Phase::Detached)
+    }
+
+    pub fn start_transfer(&mut self, transfer: ControlTransfer) {
+        (self.transfer, self.outcome) = (Some(transfer), None);
+    }
+
+    /// Makes one transaction, if the wire is free and there is one that the device accepts.
+    pub fn step(&mut self, now: Duration, otg: &mut Otg) -> Result<(), Fault> {
+        if now < self.busy_until {
+            return Ok(());
+        }
+        let time_taken = match self.phase {
+            Phase::Detached if !otg.is_attached() => None,
+            Phase::Detached => {
+                otg.begin_bus_reset();
+                self.phase = Phase::Resetting;
+                Some(RESET_TIME)
+            }
+            Phase::Resetting => {
+                otg.end_bus_reset();
+                self.phase = Phase::Enumerating;
+                self.start_transfer(Enumeration::first_request());
+                Some(RESET_TIME)
+            }
+            Phase::Open(pipes) if self.transfer.is_none() => self
+                .read(pipes, otg)
+                .or_else(|| self.write(pipes, otg))
+                .map(wire_time),
+            _ => self.advance_transfer(otg)?,
+        };
+        if let Some(time_taken) = time_taken {
+            self.busy_until = now + time_taken;
+        }
+        Ok(())
+    }
+
+    fn advance_transfer(&mut self, otg: &mut Otg) -> Result<Option<Duration>, Fault> {
+        let transfer = self.transfer.as_mut().expect("enumeration always has one");
+        let outcome = match transfer.advance(self.enumeration.address, otg) {
+            Progress::None => return Ok(None),
+            Progress::Packet(length) => return Ok(Some(wire_time(length))),
+            Progress::Finished(outcome) => outcome,
+        };
+        match outcome {
+            _ if self.is_open() => (self.transfer, self.outcome) = (None, Some(outcome)),
+            Outcome::Stalled => {
+                return Err(Fault::Misuse("the device stalls a request of enumeration"));
+            }
+            Outcome::Done(reply) => {
+                self.transfer = self.enumeration.next_request(&reply)?;
+                if let (None, Some(pipes)) = (&self.transfer, self.enumeration.pipes) {
+                    self.phase = Phase::Open(pipes);
+                }
+            }
+        }
+        Ok(Some(SETTLING_TIME))
+    }
+
+    fn read(&mut self, pipes: Pipes, otg: &mut Otg) -> Option<usize> {
+        if self.from_device.len() >= READ_SIZE {
+            return None;
+        }
+        let packet = otg.take_packet(pipes.in_endpoint).ok()?;
+        self.unfinished_read.extend(&packet);
+        if packet.len() < pipes.packet_size || self.unfinished_read.len() >= READ_SIZE {
+            self.from_device.append(&mut self.unfinished_read);
+        }
+        Some(packet.len())
+    }
+
+    fn write(&mut self, pipes: Pipes, otg: &mut Otg) -> Option<usize> {
+        let waiting = self.to_device.make_contiguous();
+        let packet = waiting.chunks(pipes.packet_size).next()?;
+        otg.give_packet(pipes.out_endpoint, packet).ok()?;
+        let length = packet.len();
+        self.to_device.drain(..length);
+        Some(length)
+    }
+}
+
+fn wire_time(length: usize) -> Duration {
+    BYTE_TIME * (length + OVERHEAD_BYTES) as u32
+}

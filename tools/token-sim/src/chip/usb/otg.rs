@@ -1,0 +1,258 @@
+//! The core's registers and FIFOs on one side, and whole transactions on the other.
+
+use std::collections::VecDeque;
+
+use super::Declined;
+use super::endpoint::{Endpoint, STUP, XFRC};
+use crate::cpu::Fault;
+
+const ENDPOINTS: usize = 4;
+const FIFO_RAM_WORDS: u32 = 320;
+
+const GAHBCFG: u32 = 0x5000_0008;
+const GUSBCFG: u32 = 0x5000_000c;
+const GRSTCTL: u32 = 0x5000_0010;
+const RXFFLSH: u32 = 1 << 4;
+const TXFFLSH: u32 = 1 << 5;
+const ALL_TX_FIFOS: usize = 0x10;
+const AHBIDL: u32 = 1 << 31;
+pub const GINTSTS: u32 = 0x5000_0014;
+const RXFLVL: u32 = 1 << 4;
+const USBRST: u32 = 1 << 12;
+const ENUMDNE: u32 = 1 << 13;
+const GINTMSK: u32 = 0x5000_0018;
+const GRXSTSP: u32 = 0x5000_0020;
+const GRXFSIZ: u32 = 0x5000_0024;
+const DIEPTXF0: u32 = 0x5000_0028;
+const GCCFG: u32 = 0x5000_0038;
+const PWRDWN: u32 = 1 << 16;
+const VBUSBSEN: u32 = 1 << 19;
+const CID: u32 = 0x5000_003c;
+const DIEPTXF1: u32 = 0x5000_0104;
+const DIEPTXF3: u32 = 0x5000_010c;
+const DCFG: u32 = 0x5000_0800;
+const FULL_SPEED: u32 = 3;
+const DCTL: u32 = 0x5000_0804;
+const SDIS: u32 = 1 << 1;
+const DIEPMSK: u32 = 0x5000_0810;
+const DOEPMSK: u32 = 0x5000_0814;
+const DAINTMSK: u32 = 0x5000_081c;
+const PCGCCTL: u32 = 0x5000_0e00;
+/// These hold what is written to them.
+const SETTINGS: [u32; 15] = [
+    GAHBCFG,
+    GUSBCFG,
+    GINTMSK,
+    GRXFSIZ,
+    DIEPTXF0,
+    GCCFG,
+    DIEPTXF1,
+    DIEPTXF1 + 4,
+    DIEPTXF3,
+    DCFG,
+    DCTL,
+    DIEPMSK,
+    DOEPMSK,
+    DAINTMSK,
+    PCGCCTL,
+];
+
+/// The kinds of entry in the receive FIFO.
+#[derive(Clone, Copy)]
+enum Entry {
+    OutData = 2,
+    OutDone = 3,
+    SetupDone = 4,
+    SetupData = 6,
+}
+
+enum Register {
+    Setting(usize),
+    In(usize),
+    Out(usize),
+    Fifo(usize),
+    Other,
+}
+
+impl Register {
+    fn at(address: u32) -> Self {
+        let endpoint = (address >> 5) as usize % ENDPOINTS;
+        match address & 0x3_ffff {
+            0x900..0x980 => Self::In(endpoint),
+            0xb00..0xb80 => Self::Out(endpoint),
+            offset @ 0x1000..0x5000 => Self::Fifo(offset as usize / 0x1000 - 1),
+            _ => SETTINGS
+                .binary_search(&address)
+                .map_or(Self::Other, Self::Setting),
+        }
+    }
+}
+
+pub struct Otg {
+    settings: [u32; SETTINGS.len()],
+    interrupts: u32,
+    ins: [Endpoint; ENDPOINTS],
+    outs: [Endpoint; ENDPOINTS],
+    transmit_fifos: [VecDeque<u32>; ENDPOINTS],
+    received: VecDeque<(Entry, usize, Vec<u8>)>,
+    /// The data of the entry that was last popped.
+    unread: VecDeque<u32>,
+}
+
+impl Otg {
+    pub fn new() -> Self {
+        Self {
+            settings: Default::default(),
+            interrupts: 0,
+            ins: std::array::from_fn(Endpoint::new),
+            outs: std::array::from_fn(Endpoint::new),
+            transmit_fifos: Default::default(),
+            received: VecDeque::new(),
+            unread: VecDeque::new(),
+        }
+    }
+
+    pub fn read(&mut self, address: u32) -> Result<u32, Fault> {
+        match (Register::at(address), address) {
+            (Register::Setting(index), _) => Ok(self.settings[index]),
+            (Register::In(number), _) => self.ins[number].read(address),
+            (Register::Out(number), _) => self.outs[number].read(address),
+            (Register::Fifo(_), _) => {
+                (self.unread.pop_front()).ok_or(Fault::Misuse("the empty USB receive FIFO is read"))
+            }
+            (_, GINTSTS) if self.received.is_empty() => Ok(self.interrupts),
+            (_, GINTSTS) => Ok(self.interrupts | RXFLVL),
+            (_, GRXSTSP) => self.pop_status(),
+            (_, GRSTCTL) => Ok(AHBIDL),
+            (_, CID) => Ok(0x1200),
+            _ => Err(Fault::UnknownRegister(address)),
+        }
+    }
+
+    pub fn write(&mut self, address: u32, value: u32) -> Result<(), Fault> {
+        match (Register::at(address), address) {
+            (Register::Setting(index), _) => self.settings[index] = value,
+            (Register::In(number), _) => self.ins[number].write(address, value)?,
+            (Register::Out(number), _) => self.outs[number].write(address, value)?,
+            (Register::Fifo(number), _) => self.push_word(number, value)?,
+            (_, GINTSTS) => self.interrupts &= !value,
+            (_, GRSTCTL) => self.flush(value),
+            _ => return Err(Fault::UnknownRegister(address)),
+        }
+        Ok(())
+    }
+
+    fn setting(&self, address: u32) -> u32 {
+        self.settings[SETTINGS.binary_search(&address).expect("it is a setting")]
+    }
+
+    fn pop_status(&mut self) -> Result<u32, Fault> {
+        let entry = self.received.pop_front().filter(|_| self.unread.is_empty());
+        let (kind, number, data) = entry.ok_or(Fault::Misuse(
+            "a USB receive status is popped where there is none",
+        ))?;
+        match kind {
+            Entry::OutDone => self.outs[number].finish(XFRC),
+            Entry::SetupDone => self.outs[number].finish(STUP),
+            Entry::OutData | Entry::SetupData => {}
+        }
+        let word = |bytes: &[u8]| {
+            bytes
+                .iter()
+                .rfold(0, |word, byte| word << 8 | u32::from(*byte))
+        };
+        self.unread = data.chunks(4).map(word).collect();
+        Ok((kind as u32) << 17 | (data.len() as u32) << 4 | number as u32)
+    }
+
+    fn push_word(&mut self, endpoint: usize, word: u32) -> Result<(), Fault> {
+        let fifo = self.ins[endpoint].fifo() % ENDPOINTS;
+        let layout = self.setting(if fifo == 0 {
+            DIEPTXF0
+        } else {
+            DIEPTXF1 + 4 * (fifo as u32 - 1)
+        });
+        let (start, depth) = (layout & 0xffff, layout >> 16);
+        if start < self.setting(GRXFSIZ) || start + depth > FIFO_RAM_WORDS {
+            return Err(Fault::Misuse("a USB transmit FIFO has no room of its own"));
+        }
+        if self.transmit_fifos[fifo].len() >= depth as usize {
+            return Err(Fault::Misuse("a USB transmit FIFO overflows"));
+        }
+        self.transmit_fifos[fifo].push_back(word);
+        Ok(())
+    }
+
+    fn flush(&mut self, command: u32) {
+        if command & RXFFLSH != 0 {
+            self.received.clear();
+            self.unread.clear();
+        }
+        let chosen = (command >> 6 & 0x1f) as usize;
+        for (number, fifo) in self.transmit_fifos.iter_mut().enumerate() {
+            if command & TXFFLSH != 0 && (chosen == number || chosen == ALL_TX_FIFOS) {
+                fifo.clear();
+            }
+        }
+    }
+
+    /// Whether the core pulls D+ up, which it does only once it senses VBUS.
+    pub fn is_attached(&self) -> bool {
+        self.setting(GCCFG) & (PWRDWN | VBUSBSEN) == PWRDWN | VBUSBSEN
+            && self.setting(DCTL) & SDIS == 0
+            && self.setting(DCFG) & FULL_SPEED == FULL_SPEED
+    }
+
+    pub(super) fn begin_bus_reset(&mut self) {
+        self.interrupts |= USBRST;
+    }
+
+    pub(super) fn end_bus_reset(&mut self) {
+        self.interrupts |= ENUMDNE;
+    }
+
+    pub(super) fn control_packet_limit(&self) -> usize {
+        self.ins[0].packet_limit()
+    }
+
+    /// A device that hears a SETUP packet must take it.
+    pub(super) fn setup(&mut self, device: u8, packet: [u8; 8]) -> Result<(), Declined> {
+        if self.setting(DCFG) >> 4 & 0x7f != u32::from(device) {
+            return Err(Declined::NotNow);
+        }
+        self.ins[0].see_setup();
+        self.outs[0].see_setup();
+        self.received
+            .push_back((Entry::SetupData, 0, packet.into()));
+        self.received.push_back((Entry::SetupDone, 0, Vec::new()));
+        Ok(())
+    }
+
+    pub(super) fn give_packet(&mut self, number: usize, packet: &[u8]) -> Result<(), Declined> {
+        let endpoint = self.outs.get_mut(number).ok_or(Declined::NotNow)?;
+        endpoint.readiness()?;
+        self.received
+            .push_back((Entry::OutData, number, packet.into()));
+        if endpoint.count_packet(packet.len()) {
+            endpoint.hold_off();
+            self.received
+                .push_back((Entry::OutDone, number, Vec::new()));
+        }
+        Ok(())
+    }
+
+    pub(super) fn take_packet(&mut self, number: usize) -> Result<Vec<u8>, Declined> {
+        let endpoint = self.ins.get_mut(number).ok_or(Declined::NotNow)?;
+        endpoint.readiness()?;
+        let fifo = &mut self.transmit_fifos[endpoint.fifo() % ENDPOINTS];
+        let length = endpoint.next_packet_length();
+        if 4 * fifo.len() < length {
+            return Err(Declined::NotNow);
+        }
+        if endpoint.count_packet(length) {
+            endpoint.finish(XFRC);
+        }
+        let words = fifo.drain(..length.div_ceil(4));
+        Ok(words.flat_map(u32::to_le_bytes).take(length).collect())
+    }
+}

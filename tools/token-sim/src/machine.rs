@@ -1,0 +1,120 @@
+//! A core and its chip, from reset.
+
+use std::cell::RefMut;
+use std::io;
+use std::path::Path;
+
+use crate::Error;
+use crate::chip::{Board, Chip, Flash, RNG_DATA_REGISTER, ResetCause};
+use crate::cpu::{Cpu, Fault, Stop, Tracer};
+use crate::image::Image;
+use crate::secrecy::Taint;
+use crate::thumb::Register;
+
+const STACK_VECTOR: u32 = 0;
+const RESET_VECTOR: u32 = 1;
+const HARD_FAULT_VECTOR: u32 = 3;
+const EXCEPTION_FRAME_BYTES: u32 = 32;
+const RETURN_TO_THREAD: u32 = 0xffff_fff9;
+
+pub struct Machine {
+    pub image: Image,
+    pub cpu: Cpu<Chip>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Event {
+    Busy,
+    Idle,
+    Breakpoint,
+    /// The chip is due this reset, which the caller must give it.
+    Reset(ResetCause),
+    PowerCut,
+}
+
+impl Machine {
+    /// It must be reset before it can run.
+    pub fn new(
+        board: &'static Board,
+        image: Image,
+        flash: &Path,
+        wait: bool,
+        check_constant_time: bool,
+    ) -> Result<Self, Error> {
+        let taint = check_constant_time
+            .then(|| Taint::new(&image, Some(RNG_DATA_REGISTER)))
+            .transpose()?;
+        let chip = Chip::new(board, Flash::open(flash, board, &image, wait)?);
+        let tracer = Tracer::new(board.core, &image, 0..0, taint);
+        Ok(Self {
+            image,
+            cpu: Cpu::new(chip, tracer),
+        })
+    }
+
+    pub fn chip(&self) -> RefMut<'_, Chip> {
+        self.cpu.bus()
+    }
+
+    pub fn reset(&mut self, cause: ResetCause) -> Result<(), Error> {
+        self.chip().reset(cause);
+        self.cpu.reset();
+        let top = self.vector(STACK_VECTOR)?;
+        let floor = (self.chip().rams().iter())
+            .find(|ram| ram.contains(top.wrapping_sub(1)))
+            .map(|ram| ram.base());
+        let floor = floor.ok_or_else(|| Error::Fault {
+            fault: Fault::Misuse(
+                "the first stack pointer is not in RAM; is the image for this board?",
+            ),
+            place: "the vector table".into(),
+        })?;
+        self.cpu.tracer().stack = self.image.stack_region(top, floor);
+        self.cpu.set_register(Register::SP, top);
+        self.cpu.jump(self.vector(RESET_VECTOR)?);
+        Ok(())
+    }
+
+    /// Enters the firmware's handler. It cannot return, so the frame is left unfilled.
+    pub fn raise_hard_fault(&mut self) -> Result<(), Error> {
+        let frame = self.cpu.register(Register::SP) - EXCEPTION_FRAME_BYTES;
+        self.cpu.set_register(Register::SP, frame);
+        self.cpu.set_register(Register::LR, RETURN_TO_THREAD);
+        self.cpu.jump(self.vector(HARD_FAULT_VECTOR)?);
+        Ok(())
+    }
+
+    pub fn run(&mut self, cycles: u64) -> Result<Event, Error> {
+        let stop = self.cpu.run(cycles);
+        let executed = self.cpu.tracer().ledger.cycles;
+        self.chip().time.catch_up(executed);
+        let bitten = self
+            .chip()
+            .time_until_watchdog_bites()
+            .is_some_and(|left| left.is_zero());
+        match stop {
+            Stop::Fault(fault) => Err(self.fault(fault)),
+            Stop::HostError(kind) => {
+                Err(io::Error::new(kind, format!("cannot write the flash file: {kind}")).into())
+            }
+            Stop::PowerCut => Ok(Event::PowerCut),
+            _ if bitten => Ok(Event::Reset(ResetCause::Watchdog)),
+            Stop::Reset => Ok(Event::Reset(ResetCause::Software)),
+            Stop::Breakpoint => Ok(Event::Breakpoint),
+            Stop::Paused if self.chip().take_idleness() => Ok(Event::Idle),
+            Stop::Paused => Ok(Event::Busy),
+        }
+    }
+
+    pub fn fault(&self, fault: Fault) -> Error {
+        Error::Fault {
+            fault,
+            place: self.image.functions.describe(self.cpu.address()),
+        }
+    }
+
+    fn vector(&self, number: u32) -> Result<u32, Error> {
+        let vector = self.chip().vector(number);
+        vector.ok_or_else(|| self.fault(Fault::Misuse("the vector table is not in memory")))
+    }
+}

@@ -1,0 +1,81 @@
+//! The serial port that programs open: a pseudo-terminal.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{Mode, OFlags};
+use rustix::pty::{self, OpenptFlags};
+use rustix::termios::{self, OptionalActions};
+
+/// A terminal drops what is unread when it closes, so a last reply gets this long to be read.
+const LINGER: Duration = Duration::from_millis(500);
+
+pub struct Port {
+    pub path: String,
+    master: File,
+    /// Held open, or the master would report a hang-up whenever no program has the port.
+    slave: File,
+}
+
+impl Port {
+    pub fn open() -> io::Result<Self> {
+        let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
+        pty::grantpt(&master)?;
+        pty::unlockpt(&master)?;
+        rustix::io::ioctl_fionbio(&master, true)?;
+        let path = pty::ptsname(&master, Vec::new())?
+            .to_string_lossy()
+            .into_owned();
+        let slave = rustix::fs::open(&path, OFlags::RDWR | OFlags::NOCTTY, Mode::empty())?;
+        let mut settings = termios::tcgetattr(&slave)?;
+        settings.make_raw();
+        termios::tcsetattr(&slave, OptionalActions::Now, &settings)?;
+        Ok(Self {
+            path,
+            master: master.into(),
+            slave: slave.into(),
+        })
+    }
+
+    pub fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        zero_if_blocked(self.master.read(buffer))
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        zero_if_blocked(self.master.write(bytes))
+    }
+
+    pub fn close_once_read(self) -> io::Result<()> {
+        let deadline = Instant::now() + LINGER;
+        while is_readable(self.slave.as_fd())? && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        Ok(())
+    }
+}
+
+impl AsFd for Port {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.master.as_fd()
+    }
+}
+
+fn zero_if_blocked(result: io::Result<usize>) -> io::Result<usize> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(0),
+        result => result,
+    }
+}
+
+pub fn is_readable(file: BorrowedFd) -> io::Result<bool> {
+    wait_for(&mut [PollFd::new(&file, PollFlags::IN)], Duration::ZERO)
+}
+
+/// Returns whether any of the files became ready.
+pub fn wait_for(files: &mut [PollFd], timeout: Duration) -> io::Result<bool> {
+    let timeout = Timespec::try_from(timeout).map_err(io::Error::other)?;
+    Ok(rustix::io::retry_on_intr(|| poll(files, Some(&timeout)))? > 0)
+}

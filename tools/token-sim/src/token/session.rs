@@ -1,0 +1,159 @@
+//! A token plugged into this computer: runs the machine, and keeps its time against ours.
+//!
+//! A busy token runs as fast as it can. An idle one sleeps, and its clock follows the wall's.
+
+use std::os::fd::BorrowedFd;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags};
+
+use super::cable::Cable;
+use super::port::{self, Port};
+use crate::Error;
+use crate::chip::{Chip, ResetCause};
+use crate::cpu::Fault;
+use crate::machine::{Event, Machine};
+
+/// Between looks at the port: a few milliseconds of our time.
+const SLICE_CYCLES: u64 = 1_000_000;
+const IDLE_STEP: Duration = Duration::from_millis(50);
+/// Fine enough for the firmware to debounce the button.
+const BUTTON_STEP: Duration = Duration::from_millis(5);
+/// Well inside both the watchdog's period and a wrap of the cycle counter.
+const SKIP_STEP: Duration = Duration::from_secs(1);
+/// In simulated time. Installing an update takes about four seconds.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+pub struct Session {
+    pub machine: Machine,
+    pub cable: Cable,
+    pub powered: bool,
+}
+
+impl Session {
+    pub fn new(machine: Machine) -> Self {
+        Self {
+            machine,
+            cable: Cable::default(),
+            powered: false,
+        }
+    }
+
+    pub fn unplug(&mut self) {
+        self.powered = false;
+        self.cable.disconnect();
+    }
+
+    pub fn plug(&mut self) -> Result<(), Error> {
+        if !self.powered {
+            self.machine.reset(ResetCause::PowerOn)?;
+            self.powered = true;
+        }
+        Ok(())
+    }
+
+    /// The port's path once there is one, or `off` if the power goes first.
+    pub fn await_port(&mut self) -> Result<String, Error> {
+        self.run_until("enumerate on USB", |chip| chip.host.is_open())?;
+        Ok(self
+            .cable
+            .port
+            .as_ref()
+            .map_or("off", |port| &port.path)
+            .into())
+    }
+
+    /// Runs with no regard to the wall's clock, until `done` or the power goes.
+    pub fn run_until(&mut self, task: &str, done: impl Fn(&Chip) -> bool) -> Result<(), Error> {
+        let deadline = self.now() + PATIENCE;
+        while self.powered && !done(&self.machine.chip()) {
+            if self.now() > deadline {
+                let place = self
+                    .machine
+                    .image
+                    .functions
+                    .describe(self.machine.cpu.address());
+                return Err(Error::Input(format!(
+                    "the firmware does not {task}; it is in {place}"
+                )));
+            }
+            self.hurry(IDLE_STEP)?;
+        }
+        Ok(())
+    }
+
+    pub fn skip(&mut self, duration: Duration) -> Result<(), Error> {
+        let end = self.now() + duration;
+        while self.powered && self.now() < end {
+            self.hurry(SKIP_STEP.min(end - self.now()))?;
+        }
+        // Let the firmware act on the time that it now finds.
+        self.run_slice().map(drop)
+    }
+
+    /// Runs for a moment. If the token is then idle, sleeps until it or `input` needs us.
+    pub fn serve(&mut self, input: BorrowedFd) -> Result<(), Error> {
+        if !self.run_slice()? {
+            return Ok(());
+        }
+        let mut files = vec![PollFd::new(&input, PollFlags::IN)];
+        let awaited = self.cable.awaited(&self.machine.chip().host);
+        files.extend(
+            self.cable
+                .port
+                .as_ref()
+                .map(|port| PollFd::new(port, awaited)),
+        );
+        let start = Instant::now();
+        port::wait_for(&mut files, IDLE_STEP)?;
+        // If we were suspended, so was the token: its watchdog must not bite for that.
+        self.machine
+            .chip()
+            .time
+            .pass(start.elapsed().min(SKIP_STEP));
+        Ok(())
+    }
+
+    fn now(&self) -> Duration {
+        self.machine.chip().time.now()
+    }
+
+    fn hurry(&mut self, idle_step: Duration) -> Result<(), Error> {
+        if self.run_slice()? {
+            self.machine.chip().time.pass(idle_step);
+        }
+        Ok(())
+    }
+
+    /// Returns whether nothing will happen until time passes or bytes arrive.
+    fn run_slice(&mut self) -> Result<bool, Error> {
+        if !self.powered {
+            return Ok(true);
+        }
+        let event = self.machine.run(SLICE_CYCLES)?;
+        if self.cable.port.is_none() && self.machine.chip().host.is_open() {
+            self.cable.port = Some(Port::open()?);
+        }
+        let moved = self.cable.carry(&mut self.machine.chip().host)?;
+        match event {
+            Event::Busy => {}
+            Event::Idle if self.machine.chip().button.is_moving() => {
+                self.machine.chip().time.pass(BUTTON_STEP);
+            }
+            Event::Idle => return Ok(!moved),
+            Event::PowerCut => self.unplug(),
+            Event::Reset(cause) => {
+                self.cable
+                    .disconnect()
+                    .map_or(Ok(()), Port::close_once_read)?;
+                self.machine.reset(cause)?;
+            }
+            Event::Breakpoint => {
+                return Err(self
+                    .machine
+                    .fault(Fault::Misuse("a breakpoint, with no debugger")));
+            }
+        }
+        Ok(false)
+    }
+}
