@@ -3,13 +3,14 @@
 #define LOG_MAGIC "PQLG"
 
 /*
- * A spare sector holds only the preamble, which shows that its erase ran to the end. The generation
- * and its complement are written last in a move, and hand the log over.
+ * A spare sector holds only the preamble, which shows that its erase ran to the end. A move ends
+ * with the generation, its complement and a mark, which hand the log over.
  */
 enum {
     GENERATION_AT = PREAMBLE_BYTES,
     COMPLEMENT_AT = GENERATION_AT + FLASH_WORD,
-    RECORDS_AT = COMPLEMENT_AT + FLASH_WORD,
+    HANDED_OVER_AT = COMPLEMENT_AT + FLASH_WORD,
+    RECORDS_AT = HANDED_OVER_AT + FLASH_WORD,
 };
 
 static struct span current_sector(const struct log *log)
@@ -105,7 +106,8 @@ enum store_status log_open(struct log *log, struct flash *flash, unsigned first_
 
         if (preamble == STORE_NEWER_FORMAT)
             return preamble;
-        if (preamble != STORE_OK || generation != ~flash_word(header + COMPLEMENT_AT))
+        if (preamble != STORE_OK || generation != ~flash_word(header + COMPLEMENT_AT) ||
+            mark_at(header + HANDED_OVER_AT) != MARK_SET)
             continue;
         if (!log->formatted || (int32_t)(generation - log->generation) > 0) {
             log->formatted = true;
@@ -147,12 +149,13 @@ static void make_spare(struct log *log, unsigned sector)
     write_preamble(log, sector);
 }
 
-static void write_generation(struct log *log)
+static void hand_over(struct log *log)
 {
     const uint8_t *header = current_sector(log).bytes;
 
     flash_program(log->flash, header + GENERATION_AT, log->generation);
     flash_program(log->flash, header + COMPLEMENT_AT, ~log->generation);
+    flash_program(log->flash, header + HANDED_OVER_AT, MARK);
 }
 
 static void format(struct log *log)
@@ -167,7 +170,7 @@ static void format(struct log *log)
     }
     log->formatted = true;
     log->generation = 1;
-    write_generation(log);
+    hand_over(log);
 }
 
 enum cargo { WITH_RECORDS, WITHOUT_RECORDS };
@@ -191,7 +194,7 @@ static void move(struct log *log, enum cargo cargo)
     log->end = end;
     log->replaced = NULL;
     log->torn = false;
-    write_generation(log);
+    hand_over(log);
     make_spare(log, from);
 }
 
@@ -204,7 +207,7 @@ void log_recover(struct log *log)
         if (sector == log->sector || is_spare(flash_sector(log->flash, sector)))
             continue;
         /* A cut handover can read as whole and yet fade, so renew it before the old copy goes. */
-        write_generation(log);
+        hand_over(log);
         make_spare(log, sector);
     }
     /* Cells that were cut off may not keep their value, so nothing torn is mended in place. */

@@ -190,12 +190,13 @@ enum store_status store_unblock(struct store *store, const uint8_t puk[STORE_CRE
     uint8_t nonce[SEAL_NONCE_BYTES];
     enum store_status status = read_access(store, &access);
 
+    if (status != STORE_OK)
+        return status;
     /* Drawn first, so that a failed generator cannot cost the last try. */
-    if (status == STORE_OK && !draw_public(store->flash.hardware, nonce, sizeof nonce))
-        status = STORE_RANDOM_FAILED;
-    if (status == STORE_OK)
-        status = attempt(store, &access, PUK, puk);
+    if (!draw_public(store->flash.hardware, nonce, sizeof nonce))
+        return STORE_RANDOM_FAILED;
 
+    status = attempt(store, &access, PUK, puk);
     if (status == STORE_OK) {
         access.header.misses = (struct misses){0};
         memcpy(access.header.wrappings[PIN].nonce, nonce, sizeof nonce);

@@ -1,0 +1,154 @@
+/* What the seals hide, and what they vouch for. */
+#include <string.h>
+
+#include "store/access.h"
+#include "store/crc32.h"
+#include "store/keys.h"
+#include "store/tests/fixture.h"
+
+static const struct operation unlock = {UNLOCK, .credential = THE_PIN};
+static struct snapshot genuine;
+static uint8_t secret[STORE_MAX_SECRET_BYTES];
+
+static struct record record_in(const struct log *log, uint32_t id)
+{
+    struct record record;
+
+    REQUIRE(log_find(log, id, &record));
+    return record;
+}
+
+/* Makes a changed record pass its checksum again. */
+static void correct_checksum(const struct record *record)
+{
+    const uint8_t *id = record->payload.bytes - 4, *checksum = span_end(record->whole) - 4;
+    uint32_t crc = crc32_update(0, id, checksum - id);
+
+    memcpy(chip_writable(checksum), &crc, sizeof crc);
+}
+
+static void alter(const struct record *record, const uint8_t *byte)
+{
+    snapshot_restore(&genuine, &store);
+    *chip_writable(byte) ^= 1;
+    correct_checksum(record);
+}
+
+static void no_secret_is_in_flash_or_in_a_locked_store(void)
+{
+    static const uint8_t zeros[STORE_SEED_BYTES];
+    uint8_t credential[STORE_CREDENTIAL_BYTES];
+    struct store_key key;
+
+    start_initialised(STORE_FLASH_UNIT);
+    add_key(1, 100, sizeof secret);
+    REQUIRE(store_open_key(&store, name_of(1), &key, secret, sizeof secret) == STORE_OK);
+    REQUIRE(chip_contains(key.public_key));
+    for (size_t at = 0; at < sizeof secret; at += 8)
+        REQUIRE(!chip_contains((struct span){secret + at, 8}));
+    REQUIRE(!chip_contains(pattern(credential, sizeof credential, THE_PIN)));
+    REQUIRE(!chip_contains(pattern(credential, sizeof credential, THE_PUK)));
+    REQUIRE(!chip_contains((struct span){store.store_key, sizeof store.store_key}));
+
+    store_lock(&store);
+    REQUIRE(memcmp(store.store_key, zeros, sizeof zeros) == 0);
+    REQUIRE(store_open_key(&store, name_of(1), &key, secret, sizeof secret) == STORE_LOCKED);
+}
+
+static void a_locked_store_changes_no_key_and_no_pin(void)
+{
+    start_initialised(SMALL_UNIT);
+    add_key(1, 10, 10);
+    REQUIRE(act((struct operation){UNLOCK, .credential = WRONG}) == STORE_WRONG_PIN);
+    REQUIRE(add_key(2, 10, 10) == STORE_LOCKED && set_certificate(1, 10) == STORE_LOCKED);
+    REQUIRE(act((struct operation){DELETE_KEY, .name = 1}) == STORE_LOCKED);
+    REQUIRE(act((struct operation){.kind = CHANGE_PIN}) == STORE_LOCKED);
+    REQUIRE(act((struct operation){.kind = INIT}) == STORE_ALREADY_INITIALISED);
+}
+
+static void the_right_pin_is_refused_after_eight_misses(void)
+{
+    start_initialised(SMALL_UNIT);
+    for (unsigned miss = 0; miss < 8; miss++)
+        REQUIRE(act((struct operation){UNLOCK, .credential = THE_PUK}) == STORE_WRONG_PIN);
+    REQUIRE(mount() == STORE_OK && act(unlock) == STORE_PIN_BLOCKED);
+}
+
+static void every_byte_of_a_key_is_under_its_seal(void)
+{
+    struct store_key key;
+
+    start_initialised(SMALL_UNIT);
+    add_key(5, 30, STORE_SEED_BYTES);
+    snapshot_take(&genuine, &store);
+
+    struct record record = record_in(&store.key_log, KEY_ID);
+    for (size_t i = 0; i < record.payload.length; i++) {
+        alter(&record, record.payload.bytes + i);
+        if (store_key_at(&store, 0, &key) == STORE_OK)
+            REQUIRE(store_open_key(&store, key.name, &key, secret, sizeof secret) ==
+                    STORE_TAMPERED);
+        else
+            REQUIRE(mount() == STORE_DAMAGED);
+    }
+}
+
+static void a_certificate_is_bound_to_its_bytes_and_its_key(void)
+{
+    struct span certificate;
+
+    start_initialised(SMALL_UNIT);
+    add_key(1, 30, STORE_SEED_BYTES);
+    add_key(2, 30, STORE_SEED_BYTES);
+    set_certificate(1, 40);
+    snapshot_take(&genuine, &store);
+
+    struct record record = record_in(&store.key_log, CERTIFICATE_ID);
+    for (size_t i = 0; i < record.payload.length; i++) {
+        alter(&record, record.payload.bytes + i);
+        REQUIRE(store_read_certificate(&store, name_of(1), &certificate) == STORE_TAMPERED);
+    }
+
+    const uint8_t *slot = record.payload.bytes - 4;
+    alter(&record, slot);
+    REQUIRE(store_read_certificate(&store, name_of(2), &certificate) == STORE_TAMPERED);
+}
+
+static void changed_settings_open_to_neither_pin_nor_puk(void)
+{
+    struct record record = {0};
+    struct access access;
+
+    start_initialised(SMALL_UNIT);
+    snapshot_take(&genuine, &store);
+    REQUIRE(log_next(&store.access_log, &record) && access_read(&store.access_log, &access));
+
+    for (size_t i = 0; i < access.settings.length; i++) {
+        alter(&record, access.settings.bytes + i);
+        REQUIRE(perform(&store, &unlock) != STORE_OK);
+        REQUIRE(perform(&store, &(struct operation){UNBLOCK, .credential = THE_PUK}) != STORE_OK);
+    }
+}
+
+static void the_logs_do_not_open_on_another_chip(void)
+{
+    start_initialised(SMALL_UNIT);
+    snapshot_take(&genuine, &store);
+    start_blank(SMALL_UNIT);
+
+    size_t logs = chip_sector(2) - chip.flash;
+    memcpy(chip.flash + logs, genuine.flash + logs, chip.size - logs);
+    REQUIRE(mount() == STORE_OK && perform(&store, &unlock) == STORE_WRONG_PIN);
+}
+
+int main(void)
+{
+    no_secret_is_in_flash_or_in_a_locked_store();
+    a_locked_store_changes_no_key_and_no_pin();
+    the_right_pin_is_refused_after_eight_misses();
+    every_byte_of_a_key_is_under_its_seal();
+    a_certificate_is_bound_to_its_bytes_and_its_key();
+    changed_settings_open_to_neither_pin_nor_puk();
+    the_logs_do_not_open_on_another_chip();
+    return 0;
+}

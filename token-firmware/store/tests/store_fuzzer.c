@@ -1,0 +1,147 @@
+/*
+ * Mounts and uses arbitrary flash. The input is a script that reaches any image: it can overwrite
+ * bytes, plant records that pass their checksum, and run operations with or without a power cut.
+ */
+#include <string.h>
+
+#include "store/crc32.h"
+#include "store/tests/fixture.h"
+
+/* The smallest at which, as on a board, the longest access record fits twice. */
+#define FUZZ_UNIT 4096
+
+enum step { OVERWRITE, FILL, PLANT_RECORD, OPERATE, OPERATE_WITH_CUT, STEPS };
+
+static struct span input;
+
+static struct span take(size_t length)
+{
+    struct span taken = {input.bytes, length < input.length ? length : input.length};
+
+    input = (struct span){span_end(taken), input.length - taken.length};
+    return taken;
+}
+
+static unsigned take_number(size_t bytes)
+{
+    struct span taken = take(bytes);
+    unsigned number = 0;
+
+    for (size_t i = 0; i < taken.length; i++)
+        number = number << 8 | taken.bytes[i];
+    return number;
+}
+
+/* Leaves `length` bytes before the end of the sector. */
+static uint8_t *take_place(size_t length)
+{
+    unsigned sector = take_number(1) % CHIP_SECTORS;
+
+    return chip_sector(sector) + take_number(2) % (chip_sector_size(sector) - length + 1);
+}
+
+static void plant_record(void)
+{
+    struct log *log = take_number(1) % 2 ? &store.key_log : &store.access_log;
+    uint32_t id = take_number(2);
+    struct span payload = take(take_number(2));
+    struct record_writer writer;
+
+    if (log_begin(log, &writer, id, payload.length) == STORE_OK) {
+        record_write(&writer, payload);
+        log_commit(log, &writer);
+    }
+}
+
+static void operate(void)
+{
+    struct operation operation = {.kind = take_number(1) % OPERATION_KINDS};
+
+    operation.credential = take_number(1) % WRONG;
+    operation.new_pin = take_number(1) % WRONG;
+    operation.name = take_number(1);
+    operation.length = take_number(2) % (STORE_MAX_CERTIFICATE_BYTES + 2);
+    operation.second_length = take_number(1);
+    perform(&store, &operation);
+}
+
+/* Reading a span lets the sanitizer see whether it leaves the flash. */
+static void touch(struct span bytes)
+{
+    crc32_update(0, bytes.bytes, bytes.length);
+}
+
+static void read_everything(void)
+{
+    static uint8_t secret[STORE_MAX_SECRET_BYTES];
+    struct store_device device;
+    struct store_info info;
+    struct store_key key;
+    struct span certificate;
+
+    store_read_device(&store, &device);
+    if (store_read_info(&store, &info) == STORE_OK) {
+        REQUIRE(info.pin_tries_left <= STORE_TRIES && info.puk_tries_left - 1 < STORE_TRIES);
+        touch(info.settings.label);
+        touch(info.settings.backup_recipient);
+    }
+    for (size_t i = 0; store_key_at(&store, i, &key) == STORE_OK; i++) {
+        touch(key.public_key);
+        store_read_certificate(&store, key.name, &certificate);
+        touch(certificate);
+        store_open_key(&store, key.name, &key, secret, sizeof secret);
+    }
+}
+
+/* A mount either refuses and writes nothing, or leaves nothing for the next one to do. */
+static bool remount(void)
+{
+    chip_power_up(0);
+
+    enum store_status status = mount();
+    if (status != STORE_OK) {
+        REQUIRE((status == STORE_DAMAGED || status == STORE_NEWER_FORMAT) && chip.operations == 0);
+        return false;
+    }
+    chip_power_up(0);
+    REQUIRE(mount() == STORE_OK && chip.operations == 0);
+    return true;
+}
+
+static void run_step(void)
+{
+    enum step step = take_number(1) % STEPS;
+    bool was_sound = store.flash.health == STORE_OK;
+
+    if (step == OVERWRITE) {
+        struct span bytes = take(take_number(1));
+        memcpy(take_place(bytes.length), bytes.bytes, bytes.length);
+    } else if (step == FILL) {
+        size_t length = take_number(2) % (FUZZ_UNIT + 1);
+        uint8_t *place = take_place(length);
+        memset(place, (int)take_number(1), length);
+    } else if (step == PLANT_RECORD) {
+        plant_record();
+    } else {
+        chip_power_up(step == OPERATE ? 0 : take_number(2));
+        operate();
+    }
+    if (step != OPERATE)
+        REQUIRE(remount() || step != OPERATE_WITH_CUT || !was_sound);
+    read_everything();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+    input = (struct span){bytes, length};
+    chance_seed(take_number(1));
+    if (take_number(1) % 2) {
+        start_initialised(FUZZ_UNIT);
+        add_key(1, 20, STORE_SEED_BYTES);
+    } else {
+        start_blank(FUZZ_UNIT);
+    }
+    while (input.length > 0)
+        run_step();
+    return 0;
+}
