@@ -70,10 +70,10 @@ impl Source<'_> {
             })?;
         let text = token_keys::text::decode(&bytes);
         if text.contains([char::REPLACEMENT_CHARACTER, '\0']) {
-            return Err(self.refuse(Status::Pin, "bad_input", "it is not text in UTF-8"));
+            return Err(self.refuse(Status::Pin, "bad_pin", "it is not text in UTF-8"));
         }
         if text.trim().contains(['\n', '\r']) {
-            return Err(self.refuse(Status::Pin, "bad_input", "it has more than one line"));
+            return Err(self.refuse(Status::Pin, "bad_pin", "it has more than one line"));
         }
         Ok(text)
     }

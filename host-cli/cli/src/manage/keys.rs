@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use token_client::{Key, Policy};
+use token_client::{Key, Policy, State};
 use token_keys::{Algorithm, Purpose};
 
 use crate::context::Context;
@@ -98,10 +98,13 @@ pub fn list(context: &Context) -> Result<(), Error> {
         .collect::<Result<Vec<_>, _>>()?;
     let result = json!({ "keys": keys.iter().map(to_json).collect::<Vec<_>>() });
     if keys.is_empty() {
-        context.console.note(
-            "no_keys",
-            "The token has no keys. Make one: `host-cli keygen NAME`.",
-        );
+        let next = match token.info().state {
+            State::Uninitialised => "Begin with `host-cli init`.",
+            _ => "Make one with `host-cli keygen NAME`.",
+        };
+        context
+            .console
+            .note("no_keys", format!("The token has no keys. {next}"));
         return context.console.print(&result, "");
     }
     let mut rows =

@@ -119,10 +119,7 @@ fn program() -> PathBuf {
 
 fn carried_image(board: Board) -> io::Result<NamedTempFile> {
     let mut file = NamedTempFile::new()?;
-    file.write_all(&std::fs::read(format!(
-        "{}/{board}/token.elf",
-        env!("FIRMWARE_BUILD_DIR")
-    ))?)?;
+    file.write_all(token_images::elf(board.name()).expect("every board has an image"))?;
     Ok(file)
 }
 
