@@ -9,6 +9,8 @@
 
 /* The smallest at which, as on a board, the longest access record fits twice. */
 #define FUZZ_UNIT 4096
+/* Most steps mount twice, so longer scripts would crowd out all others. */
+#define LONGEST_SCRIPT 512
 
 enum step { OVERWRITE, FILL, PLANT_RECORD, OPERATE, OPERATE_WITH_CUT, STEPS };
 
@@ -133,7 +135,7 @@ static void run_step(void)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
-    input = (struct span){bytes, length};
+    input = (struct span){bytes, length < LONGEST_SCRIPT ? length : LONGEST_SCRIPT};
     chance_seed(take_number(1));
     if (take_number(1) % 2) {
         start_initialised(FUZZ_UNIT);
