@@ -1,0 +1,1 @@
+//! Statements that a token signs about its keys.

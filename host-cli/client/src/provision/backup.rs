@@ -1,0 +1,1 @@
+//! Keys on their way from one token to another.
