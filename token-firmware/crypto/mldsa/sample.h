@@ -10,19 +10,12 @@ enum {
     MLDSA_UNIFORM_BLOCK = SHAKE128_RATE / 3, /* candidates in a block of output */
 };
 
-/* RejNTTPoly (Algorithm 30) for one entry of the matrix (Algorithm 32), a block at a time. */
+/*
+ * Starts RejNTTPoly (Algorithm 30) for one entry of the matrix (Algorithm 32). Each keccak_f1600 of
+ * the sampler's lanes then gives a block for mldsa_uniform_block.
+ */
 void mldsa_uniform_begin(sha3_state *sampler, const uint8_t rho[MLDSA_RHO_BYTES], size_t row,
                          size_t column);
-
-/*
- * Writes the next block's coefficients, in [0, q), and returns how many: at most `wanted`, which is
- * the number that the polynomial still lacks. Writes nothing past them.
- */
-static inline size_t mldsa_uniform_next(sha3_state *sampler, int32_t *out, size_t wanted)
-{
-    keccak_f1600(sampler->lanes);
-    return mldsa_uniform_block(out, sampler->lanes, wanted);
-}
 
 /* RejBoundedPoly (Algorithm 31) for polynomial `index` of ExpandS. */
 void mldsa_sample_bounded(int8_t out[256], unsigned eta,

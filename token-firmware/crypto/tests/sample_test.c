@@ -123,8 +123,10 @@ static void sample_uniform(int32_t *out, const uint8_t *rho, size_t row, size_t 
 {
     sha3_state state;
     mldsa_uniform_begin(&state, rho, row, column);
-    for (size_t count = 0; count < N;)
-        count += mldsa_uniform_next(&state, &out[count], N - count);
+    for (size_t count = 0; count < N;) {
+        keccak_f1600(state.lanes);
+        count += mldsa_uniform_block(&out[count], state.lanes, N - count);
+    }
 }
 
 /* Returns the number of blocks that the polynomial took. */

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from kernels.arm import Kernel, Value
-from kernels.ntt16.loops import Cursor
+from kernels.loops import Cursor
 
 RUN = 8  # MLDSA_RUN
 POLY_BYTES = 1024

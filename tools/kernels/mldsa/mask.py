@@ -5,11 +5,11 @@ from contextlib import contextmanager
 
 from kernels.arm import Kernel, Value, assembly
 from kernels.core import Core
+from kernels.fields import fields_per_turn, read_fields, write_fields
+from kernels.loops import Cursor, walk
 from kernels.mldsa.checks import Digits, RangeCheck, largest_biased
 from kernels.mldsa.field import N
 from kernels.mldsa.sets import beta_of, each_gamma
-from kernels.mlkem.fields import fields_per_turn, read_fields, write_fields
-from kernels.ntt16.loops import Cursor, walk
 
 
 @contextmanager

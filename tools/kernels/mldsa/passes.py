@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from kernels.arm import Kernel, Value
+from kernels.loops import Cursor, table, walk
 from kernels.mldsa.field import N, Q, zeta
-from kernels.ntt16.loops import Cursor, table, walk
 
 QUARTERS = (64, 16, 4, 1)  # how far apart a pass's four coefficients lie, in the forward order
 

@@ -5,10 +5,10 @@ from itertools import islice
 
 from kernels.arm import Kernel, Value, assembly
 from kernels.core import Core
+from kernels.loops import Cursor, switch, walk
 from kernels.mldsa import product_m3, product_m4
 from kernels.mldsa.arrays import POLY_BYTES, RUN, read_compact, runs, write_compact
 from kernels.mldsa.field import HALF_Q, N, Q
-from kernels.ntt16.loops import Cursor, switch, walk
 
 UNROLL = 16
 POLYS_IN_REACH = 4  # of one pointer's offsets

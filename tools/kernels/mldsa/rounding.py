@@ -5,13 +5,13 @@ from math import ceil
 
 from kernels.arm import Kernel, Value, assembly
 from kernels.core import Core
+from kernels.fields import fields_per_turn, write_fields
+from kernels.loops import Cursor, walk
 from kernels.mldsa import fraction
 from kernels.mldsa.arrays import RUN, runs
 from kernels.mldsa.checks import Digits, RangeCheck, largest_biased
 from kernels.mldsa.field import INVERSE_BOUND, WORD, N, Q
 from kernels.mldsa.sets import ParameterSet, beta_of, each_gamma
-from kernels.mlkem.fields import fields_per_turn, write_fields
-from kernels.ntt16.loops import Cursor, walk
 
 T0_BOUND = 2**12
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kernels.arm import Kernel, Value
+from kernels.loops import switch
 from kernels.mldsa.field import Q
-from kernels.ntt16.loops import switch
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from kernels.arm import Kernel, assembly
 from kernels.core import Core
-from kernels.mlkem.fields import fields_per_turn, read_fields
-from kernels.ntt16.loops import switch, walk
+from kernels.fields import fields_per_turn, read_fields
+from kernels.loops import switch, walk
 from kernels.ntt16.modulus import Q3329, N
 from kernels.ntt16.plantard import join_high_halves
 

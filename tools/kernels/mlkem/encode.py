@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from kernels.arm import Kernel, Value, assembly
 from kernels.core import Core
-from kernels.mlkem.fields import fields_per_turn, write_fields
-from kernels.ntt16.loops import Cursor, switch, walk
+from kernels.fields import fields_per_turn, write_fields
+from kernels.loops import Cursor, switch, walk
 from kernels.ntt16.modulus import Q3329, N
 
 ETA2 = 2

@@ -7,7 +7,7 @@ twiddles are numbered as a heap: 1 for the first layer, then 2 and 3, then 4 to 
 from collections.abc import Callable, Sequence
 
 from kernels.arm import Value
-from kernels.ntt16.loops import Cursor
+from kernels.loops import Cursor
 from kernels.ntt16.modulus import Modulus
 from kernels.ntt16.plantard import Lane, Plantard
 

@@ -2,7 +2,7 @@
 
 from kernels.arm import Kernel, assembly
 from kernels.core import Core
-from kernels.ntt16.loops import walk
+from kernels.loops import walk
 from kernels.ntt16.modulus import Q769, Q3329, N
 from kernels.ntt16.plantard import Lane, ScalarPlantard
 

@@ -2,8 +2,8 @@
 
 from kernels.arm import Kernel, Value
 from kernels.core import Core
+from kernels.loops import table, walk
 from kernels.ntt16.butterflies import radix_4, radix_4_fractions, radix_8
-from kernels.ntt16.loops import table, walk
 from kernels.ntt16.modulus import LAYERS, Modulus
 from kernels.ntt16.plantard import Plantard, arithmetic, fit_int16
 

@@ -6,8 +6,8 @@ costs as many products as Algorithm 10, but no sum ever needs reducing and the r
 
 from kernels.arm import Kernel, Value
 from kernels.core import Core
+from kernels.loops import table, walk
 from kernels.ntt16.butterflies import radix_4, radix_4_fractions, radix_8
-from kernels.ntt16.loops import table, walk
 from kernels.ntt16.modulus import PAIRS, Modulus, bit_reverse
 from kernels.ntt16.plantard import Plantard, arithmetic
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kernels.arm import Kernel, Value, assembly
 from kernels.core import Core
-from kernels.ntt16.loops import Cursor, switch, table, walk
+from kernels.loops import Cursor, switch, table, walk
 from kernels.ntt16.modulus import PAIRS, Q769, Q3329, Modulus, N
 from kernels.ntt16.plantard import Plantard, arithmetic, join_high_halves
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from kernels.arm import Kernel, Operand, Value
 from kernels.core import Core
-from kernels.ntt16.loops import Cursor
+from kernels.loops import Cursor
 from kernels.ntt16.modulus import Modulus
 
 INT16_MAX = 2**15 - 1

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from math import lcm
 
 from kernels.arm import Kernel, Value
-from kernels.ntt16.loops import Cursor
+from kernels.loops import Cursor
 
 FEWEST_PER_TURN = 16
 
