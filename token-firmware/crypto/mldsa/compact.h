@@ -20,6 +20,12 @@ void mldsa_compact(uint32_t *words, const int32_t *coefficients, size_t count);
 void mldsa_expand(int32_t *coefficients, const uint32_t *words, size_t count);
 
 /* The NTT of `poly`, which it overwrites, within MLDSA_REDUCED_BOUND. */
-void mldsa_compact_ntt(mldsa_compact_poly *out, mldsa_poly *poly);
+static inline void mldsa_compact_ntt(mldsa_compact_poly *out, mldsa_poly *poly)
+{
+    mldsa_ntt(poly);
+    if (MLDSA_NTT_BOUND > MLDSA_REDUCED_BOUND)
+        mldsa_reduce(poly);
+    mldsa_compact(out->words, poly->coefficients, MLDSA_N);
+}
 
 #endif

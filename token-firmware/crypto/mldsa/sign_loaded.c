@@ -31,9 +31,8 @@ static void multiply_mask(const mldsa_signer *signer)
         mldsa_multiply_rows(&own(signer)->w[row], pair, y, p->l);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): another strategy fills the buffer */
 static int32_t *borrow(const mldsa_signer *signer, size_t row, size_t start, size_t count,
-                       int32_t *buffer)
+                       int32_t *buffer) /* NOLINT(readability-non-const-parameter): stream's */
 {
     (void)count, (void)buffer;
     return &own(signer)->w[row].coefficients[start];
@@ -66,6 +65,7 @@ static const mldsa_strategy strategy = {
     .multiply_challenge = multiply_challenge,
 };
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the signer writes the signature */
 mldsa_status mldsa_sign_loaded(uint8_t *signature, const mldsa_signing_key *key,
                                const mldsa_matrix *matrix, mldsa_request *request,
                                mldsa_workspace *workspace)

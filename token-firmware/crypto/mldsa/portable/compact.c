@@ -4,7 +4,6 @@ void mldsa_compact(uint32_t *words, const int32_t *coefficients, size_t count)
 {
     for (const int32_t *end = coefficients + count; coefficients != end; coefficients += 4) {
         uint32_t fourth = (uint32_t)coefficients[3];
-#pragma GCC unroll 3
         for (size_t i = 0; i < 3; i++)
             *words++ = (uint32_t)coefficients[i] << 8 | (fourth >> 8 * i & 255);
     }
@@ -14,7 +13,6 @@ void mldsa_expand(int32_t *coefficients, const uint32_t *words, size_t count)
 {
     for (int32_t *end = coefficients + count; coefficients != end; coefficients += 4) {
         uint32_t fourth = 0;
-#pragma GCC unroll 3
         for (size_t i = 0; i < 3; i++) {
             uint32_t word = *words++;
             coefficients[i] = (int32_t)word >> 8;
@@ -22,12 +20,4 @@ void mldsa_expand(int32_t *coefficients, const uint32_t *words, size_t count)
         }
         coefficients[3] = (int32_t)fourth >> 8;
     }
-}
-
-void mldsa_compact_ntt(mldsa_compact_poly *out, mldsa_poly *poly)
-{
-    mldsa_ntt(poly);
-    if (MLDSA_NTT_BOUND > MLDSA_REDUCED_BOUND)
-        mldsa_reduce(poly);
-    mldsa_compact(out->words, poly->coefficients, MLDSA_N);
 }
