@@ -1,6 +1,7 @@
 //! Running a program, and assertions on how it ended.
 
 use std::io::{Read, Write};
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Output, Stdio};
 use std::thread;
 
@@ -69,7 +70,7 @@ impl Running for Child {
 #[must_use]
 #[derive(Debug)]
 pub struct Outcome {
-    /// `None` if a signal ended the program.
+    /// As a shell reports it: 128 and the number, for a signal.
     pub status: Option<i32>,
     pub stdout: Vec<u8>,
     pub stderr: String,
@@ -84,7 +85,7 @@ impl Outcome {
             stderr,
         } = child.wait_with_output().unwrap();
         Self {
-            status: status.code(),
+            status: status.code().or(status.signal().map(|signal| 128 + signal)),
             stdout,
             stderr: String::from_utf8_lossy(&stderr).into(),
         }

@@ -1,39 +1,69 @@
 //! Ctrl-C and termination: cancel what the token is doing, and leave no partial file.
 
+use std::ffi::c_int;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
-use std::{fs, process, thread};
+use std::{fs, thread};
 
-use crate::error::Status;
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 /// Time for the command to tell the token, and return by itself. One that is blocked on its input
 /// cannot, and is ended.
 const GRACE: Duration = Duration::from_millis(400);
+const POLL: Duration = Duration::from_millis(100);
 
-static REQUESTED: AtomicBool = AtomicBool::new(false);
+/// The signal, or 0. The handler itself sets it, so it is set before any of the signal's effects on
+/// a pipeline can be seen.
+static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 static UNFINISHED_FILES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 pub fn install_handler() {
-    ctrlc::set_handler(|| {
-        REQUESTED.store(true, Ordering::Relaxed);
+    for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up()) {
+        signal_hook::flag::register_usize(signal, SIGNAL.clone(), signal as usize)
+            .expect("these signals can be handled");
+    }
+    thread::spawn(|| {
+        while !requested() {
+            thread::sleep(POLL);
+        }
         thread::sleep(GRACE);
-        // Held until the process ends, so that no other file is begun.
+        end_if_requested();
+    });
+}
+
+/// The signal for a closed terminal, unless `nohup` has told us to ignore it.
+#[cfg(unix)]
+fn hang_up() -> Option<c_int> {
+    // SAFETY: ignoring a signal runs no code.
+    let before = unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
+    (before != libc::SIG_IGN).then_some(libc::SIGHUP)
+}
+
+#[cfg(not(unix))]
+fn hang_up() -> Option<c_int> {
+    None
+}
+
+pub fn requested() -> bool {
+    SIGNAL.load(Ordering::SeqCst) != 0
+}
+
+/// Ends the process by the signal itself, so that a shell's loop around us stops too.
+pub fn end_if_requested() {
+    if requested() {
+        // Held to the end, so that no other file is begun.
         let files = unfinished_files();
         for file in files.0.iter() {
             let _ = fs::remove_file(file);
         }
-        process::exit(Status::Interrupted as i32);
-    })
-    .expect("the handler is installed once");
+        let _ =
+            signal_hook::low_level::emulate_default_handler(SIGNAL.load(Ordering::SeqCst) as c_int);
+    }
 }
 
-pub fn requested() -> bool {
-    REQUESTED.load(Ordering::Relaxed)
-}
-
-/// The files to remove on an interruption. The handler waits while this is held.
+/// The files to remove on an interruption. The process does not end while this is held.
 pub struct UnfinishedFiles(MutexGuard<'static, Vec<PathBuf>>);
 
 pub fn unfinished_files() -> UnfinishedFiles {

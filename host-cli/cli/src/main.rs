@@ -21,7 +21,7 @@ use clap::{CommandFactory, Parser};
 
 use crate::console::Console;
 use crate::context::{Context, GlobalOptions};
-use crate::error::Error;
+use crate::error::{Error, Status};
 
 /// Sign and decrypt with a post-quantum hardware token: ML-DSA (Dilithium) and ML-KEM (Kyber)
 #[derive(Parser)]
@@ -64,11 +64,16 @@ fn main() -> ExitCode {
         Command::Provision(command) => command.run(&context),
         Command::Research(command) => command.run(&context),
     };
-    match result {
+    let status = match result {
         Ok(()) => ExitCode::SUCCESS,
-        Err(_) if interrupt::requested() => fail(&context.console, &Error::interrupted()),
+        // Any other error is only what the interruption led to.
+        Err(error) if interrupt::requested() && error.status != Status::Interrupted => {
+            fail(&context.console, &Error::interrupted())
+        }
         Err(error) => fail(&context.console, &error),
-    }
+    };
+    interrupt::end_if_requested();
+    status
 }
 
 fn fail(console: &Console, error: &Error) -> ExitCode {

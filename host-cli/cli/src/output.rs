@@ -47,9 +47,9 @@ impl Output {
             });
         }
         let sink = match fs::metadata(path) {
-            Ok(existing) if !existing.is_file() => Sink::Stream(Box::new(
-                File::options().write(true).open(path).map_err(failed)?,
-            )),
+            Ok(existing) if !existing.is_file() || names_a_descriptor(path) => Sink::Stream(
+                Box::new(File::options().append(true).open(path).map_err(failed)?),
+            ),
             Ok(_) if contents == Contents::KeyMaterial || holds_private_key(path) => {
                 return Err(would_overwrite(path));
             }
@@ -146,6 +146,13 @@ impl Draft {
         };
         Ok(())
     }
+}
+
+/// The shell has opened the file behind such a name, perhaps for appending.
+fn names_a_descriptor(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd"]
+        .iter()
+        .any(|name| path.starts_with(name))
 }
 
 fn holds_private_key(path: &Path) -> bool {

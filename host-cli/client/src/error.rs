@@ -92,6 +92,15 @@ fn tries(left: u32, when_none: &str) -> String {
 }
 
 impl Error {
+    /// No valid reply came, so the token may or may not have done what it was asked.
+    pub fn leaves_outcome_open(&self) -> bool {
+        use Error::{BadReply, Cancelled, Disconnected, Garbage, NoReply, Simulator};
+        matches!(
+            self,
+            BadReply(_) | Cancelled | Disconnected | Garbage | NoReply | Simulator(_)
+        )
+    }
+
     /// For `map_err`.
     pub(crate) fn file(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::File {

@@ -10,6 +10,17 @@ use crate::error::Error;
 use crate::input;
 use crate::prompt::{Consent, Source};
 
+const EITHER_PIN: &str =
+    "the token now has the new PIN or still the old one: try the new one first";
+
+/// For `map_err`: says what to do if a change may have been made without our hearing of it.
+fn in_doubt(hint: &str) -> impl FnOnce(token_client::Error) -> Error {
+    move |error| match error.leaves_outcome_open() {
+        true => Error::from(error).with_hint(hint),
+        false => error.into(),
+    }
+}
+
 #[derive(clap::Args)]
 pub struct Init {
     /// A name for the token, shown in lists and prompts
@@ -37,7 +48,11 @@ impl Init {
         let mut token = context.open_token()?;
         token.check_init(&setup)?;
         let puk = Puk::generate();
-        token.init(&context.pin_source().new_pin()?, &puk, &setup)?;
+        token
+            .init(&context.pin_source().new_pin()?, &puk, &setup)
+            .map_err(in_doubt(
+                "if `host-cli info` now says ready, its PUK is lost: run `reset` and `init` again",
+            ))?;
 
         let (puk, fingerprint) = (puk.to_text(), token.identity()?.fingerprint().to_string());
         let serial = &token.info().serial;
@@ -49,8 +64,9 @@ impl Init {
         })?;
         context.console.note(
             "initialised",
-            "The token is ready. Write the PUK down now, and keep it apart from the token: it is \
-             shown\nonly once, and sets a new PIN if this one is lost. Next: `host-cli keygen NAME`.",
+            "The token is ready. Next, make a key: `host-cli keygen NAME`.\n\
+             Write the PUK down now, and keep it apart from the token. It is shown only once.\n\
+             It sets a new PIN if this one is lost or blocked.",
         );
         Ok(())
     }
@@ -98,7 +114,9 @@ impl Pin {
         match self {
             Self::Change { new } => {
                 let (old, tries) = context.current_pin(&mut token)?;
-                token.change_pin(&old, &new.source().new_pin()?, tries)?;
+                token
+                    .change_pin(&old, &new.source().new_pin()?, tries)
+                    .map_err(in_doubt(EITHER_PIN))?;
             }
             Self::Unblock { puk_file, new } => {
                 let source = Source {

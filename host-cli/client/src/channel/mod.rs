@@ -67,11 +67,7 @@ pub struct Channel {
 impl Channel {
     /// Seals the next request.
     pub fn seal(&mut self, number: u32, request: &[u8]) -> Frame {
-        let kind = Kind::SealedRequest;
-        let mut body = self.requests.apply_key_stream(request);
-        body.extend(self.requests.tag(kind, number, &body));
-        self.requests.count += 1;
-        Frame { kind, number, body }
+        self.requests.seal(Kind::SealedRequest, number, request)
     }
 
     /// Opens the next reply, unless it was altered, replayed or reordered.
@@ -108,6 +104,13 @@ impl Direction {
         Self { keys, count: 0 }
     }
 
+    fn seal(&mut self, kind: Kind, number: u32, message: &[u8]) -> Frame {
+        let mut body = self.apply_key_stream(message);
+        body.extend(self.tag(kind, number, &body));
+        self.count += 1;
+        Frame { kind, number, body }
+    }
+
     fn nonce(&self) -> [u8; 16] {
         u128::from(self.count).to_le_bytes()
     }
@@ -129,5 +132,49 @@ impl Direction {
         let parts = [&self.nonce()[..], &header, ciphertext, &length];
         kmac256(&self.keys[1], &parts, labels::TAG, &mut tag);
         tag
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The host's end of a channel, and two replies as the token would seal them.
+    fn channel_and_replies() -> (Channel, [Frame; 2]) {
+        let direction = |purpose| Direction::new(&[7; 32], b"transcript", purpose);
+        let mut token = direction(labels::REPLIES);
+        let replies = [1, 2].map(|number| token.seal(Kind::SealedReply, number, b"a secret"));
+        let (requests, ours) = (direction(labels::REQUESTS), direction(labels::REPLIES));
+        (
+            Channel {
+                requests,
+                replies: ours,
+            },
+            replies,
+        )
+    }
+
+    #[test]
+    fn replies_open_once_and_in_order() {
+        let (mut channel, [first, second]) = channel_and_replies();
+        assert!(channel.open(&second).is_err());
+        assert_eq!(*channel.open(&first).unwrap(), b"a secret");
+        assert!(channel.open(&first).is_err());
+        assert!(channel.open(&second).is_ok());
+    }
+
+    #[test]
+    fn a_reply_that_is_altered_anywhere_or_is_our_own_request_does_not_open() {
+        let (mut channel, [reply, _]) = channel_and_replies();
+        for at in 0..reply.body.len() {
+            let mut altered = reply.clone();
+            altered.body[at] ^= 1;
+            assert!(channel.open(&altered).is_err());
+            altered.body = reply.body[..at].to_vec();
+            assert!(channel.open(&altered).is_err());
+        }
+        assert!(channel.open(&Frame { number: 2, ..reply }).is_err());
+        let echo = channel.seal(1, b"a secret");
+        assert!(channel.open(&echo).is_err());
     }
 }
