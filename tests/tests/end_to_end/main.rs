@@ -1,0 +1,117 @@
+//! `host-cli` as its users meet it, against the real firmware.
+//!
+//! What depends on the chip runs on both boards' images. What does not runs on the native build of
+//! the same firmware, which costs less.
+
+mod faults;
+mod files;
+mod keys;
+mod library;
+mod pin;
+mod port;
+mod prompts;
+mod secrecy;
+mod soak;
+mod touch;
+mod trust;
+mod usage;
+
+use serde_json::Value;
+use system_tests::{PIN, Sandbox, Simulator};
+use token_client::{Device, Options, Pin, Token, Tries};
+use token_keys::{Algorithm, PrivateKey, PublicKey};
+
+/// A running token, and the computer that initialised it.
+struct Desk {
+    token: Simulator,
+    user: Sandbox,
+    puk: String,
+}
+
+impl Desk {
+    fn new(token: Simulator) -> Self {
+        let user = token.sandbox();
+        let puk = user.run("--json init --label desk").json()["puk"]
+            .as_str()
+            .unwrap()
+            .into();
+        user.write("file", "to be signed");
+        Self { token, user, puk }
+    }
+
+    fn native() -> Self {
+        Self::new(Simulator::native())
+    }
+
+    /// Makes the signing key `k`, and returns its public half.
+    fn keygen(&self, options: &str) -> PublicKey {
+        let key = self
+            .user
+            .run(&format!("--json keygen k --alg ml-dsa-44 {options}"))
+            .json();
+        PublicKey::decode(key["public_key"].as_str().unwrap().as_bytes()).unwrap()
+    }
+
+    /// The token through the client library.
+    fn unlocked(&self) -> Token {
+        let mut token = self.token.open();
+        token
+            .unlock(&Pin::new(PIN).unwrap(), Tries::UseAll)
+            .unwrap();
+        token
+    }
+
+    /// For opening the token as [`Self::user`] would, with the client library.
+    fn options(&self) -> Options {
+        Options {
+            device: Some(Device::Port(self.token.port().display().to_string())),
+            fingerprint: Some(
+                self.info()["fingerprint"]
+                    .as_str()
+                    .unwrap()
+                    .parse()
+                    .unwrap(),
+            ),
+            ..Options::default()
+        }
+    }
+
+    fn info(&self) -> Value {
+        self.user.run("--json info").json()
+    }
+
+    fn key_names(&self) -> Vec<String> {
+        let list = self.user.run("--json keys").json();
+        let keys = list["keys"].as_array().unwrap();
+        keys.iter()
+            .map(|key| key["name"].as_str().unwrap().into())
+            .collect()
+    }
+
+    /// Shows that the token works, and still has the key.
+    #[track_caller]
+    fn assert_signs(&self, key: &PublicKey) {
+        self.user.run("sign --key k file").succeeds();
+        let mu = key.mu(b"", &self.user.read("file")).unwrap();
+        assert!(key.verify(&mu, &self.user.read("file.sig")));
+        std::fs::remove_file(self.user.path("file.sig")).unwrap();
+    }
+}
+
+/// A private key, and its seed-only PKCS#8 in DER.
+fn key_file(algorithm: Algorithm) -> (PrivateKey, Vec<u8>) {
+    let key = PrivateKey::generate(algorithm);
+    let seed = key.seed().unwrap();
+    let length = seed.len() as u8;
+    // The AlgorithmIdentifier is the same in the public key, after its outer header.
+    let identifier = &key.public_key().to_der().unwrap()[4..17];
+    let version = [0x30, length + 20, 0x02, 0x01, 0x00];
+    let der = [
+        &version,
+        identifier,
+        &[0x04, length + 2, 0x80, length],
+        seed,
+    ]
+    .concat();
+    (key, der)
+}

@@ -1,0 +1,108 @@
+//! Which tokens get a PIN.
+
+use std::fs;
+
+use system_tests::{Board, Sandbox, Simulator, on_both_boards};
+
+use crate::Desk;
+
+on_both_boards!(a_token_that_is_unknown_or_was_initialised_elsewhere_gets_no_pin);
+
+/// With a wrong PIN, so that the count of tries shows whether one was sent.
+fn assert_gets_no_pin(user: &Sandbox, options: &str, words: &str) {
+    user.write("wrong", "not the PIN");
+    user.write("puk", "0".repeat(32));
+    for command in [
+        "keygen k",
+        "pin change --new-pin-file wrong",
+        "pin unblock --puk-file puk",
+    ] {
+        user.run(&format!("{command} --pin-file wrong {options}"))
+            .fails(3, words);
+    }
+    let info = user.run("--json info").json();
+    assert_eq!(
+        (&info["pin_tries"], &info["puk_tries"]),
+        (&8.into(), &8.into())
+    );
+}
+
+fn a_token_that_is_unknown_or_was_initialised_elsewhere_gets_no_pin(board: Board) {
+    let desk = Desk::new(Simulator::start(board));
+    let elsewhere = desk.token.sandbox();
+    assert_gets_no_pin(&elsewhere, "", "does not know the token");
+
+    elsewhere.run("reset --yes").succeeds();
+    elsewhere.run("init").succeeds();
+    assert_gets_no_pin(&desk.user, "", "initialised elsewhere");
+}
+
+#[test]
+fn another_token_with_a_known_serial_number_gets_no_pin() {
+    let (ours, theirs) = (Desk::native(), Desk::native());
+    let options = format!("--device {}", theirs.token.port().display());
+    ours.user
+        .run(&format!("keygen k {options}"))
+        .fails(3, "another identity");
+}
+
+#[test]
+fn a_token_is_trusted_until_it_is_forgotten() {
+    let desk = Desk::native();
+    let laptop = desk.token.sandbox();
+    laptop.run("trust").fails(2, "--yes");
+    let trusted = laptop.run("--json trust --yes").json();
+    assert_eq!(trusted["fingerprint"], desk.info()["fingerprint"]);
+    laptop.run("keygen k").succeeds();
+
+    let known = laptop.run("--json trust --list").json();
+    assert_eq!(known["tokens"][0]["fingerprint"], trusted["fingerprint"]);
+    laptop
+        .run(&format!(
+            "trust --forget {}",
+            trusted["serial"].as_str().unwrap()
+        ))
+        .succeeds();
+    laptop
+        .run("--json keygen other")
+        .fails_with_code(3, "unknown_token");
+    laptop.run("trust --forget").fails(2, "knows no token");
+}
+
+#[test]
+fn a_fingerprint_admits_that_token_alone_and_needs_no_state() {
+    let desk = Desk::native();
+    let runner = desk.token.sandbox();
+    let fingerprint = desk.info()["fingerprint"].as_str().unwrap().to_uppercase();
+    runner
+        .run(&format!("keygen k --token-identity {fingerprint}"))
+        .succeeds();
+    assert!(!runner.state_folder().exists());
+
+    let other = format!("--token-identity {}", "0".repeat(64));
+    assert_gets_no_pin(&desk.user, &other, "not the expected token");
+    desk.user
+        .run(&format!("--json pubkey k {other}"))
+        .fails_with_code(3, "other_token");
+}
+
+#[test]
+fn a_damaged_or_newer_list_of_tokens_is_reported_and_kept() {
+    let desk = Desk::native();
+    let path = desk.user.state_folder().join("known-tokens");
+    let good = fs::read_to_string(&path).unwrap();
+    for (bad, words) in [
+        (
+            good.replace("version 1", "version 2"),
+            "from a newer host-cli",
+        ),
+        (good.clone() + "nonsense\n", "line 3 is damaged"),
+    ] {
+        fs::write(&path, &bad).unwrap();
+        desk.user.run("keygen k").fails(2, words);
+        desk.user.run("trust --yes").fails(2, words);
+        assert_eq!(fs::read_to_string(&path).unwrap(), bad);
+    }
+    fs::write(&path, good.replace('\n', "\r\n\r\n")).unwrap();
+    assert_eq!(desk.info()["known"], true);
+}
