@@ -4,6 +4,8 @@
 # make lint          formatters, linters and type checks
 # make conformance VECTORS=DIR
 #                    NIST's and the IETF's test files, on both images and the portable back end
+# make fuzz          runs each fuzzer for FUZZ_SECONDS
+# make figures       measures the tables of docs/performance.md anew
 #
 # BACKEND=portable builds build/BOARD/token.elf without assembly, for host-cli --image.
 
@@ -16,7 +18,7 @@ export PATH := $(CURDIR)/build/bin:$(PATH)
 firmware = set -e; for board in $(2); do \
 	$(MAKE) --silent --jobs $(JOBS) -C token-firmware BOARD=$$board $(1); done
 
-.PHONY: all host native demo test lint conformance clean
+.PHONY: all host native demo test lint conformance fuzz figures clean
 
 all: host
 	@$(call firmware,image,$(BOARDS))
@@ -47,9 +49,17 @@ lint: host
 	cargo clippy $(CARGO_FLAGS) --all-targets -- -D warnings
 	find token-firmware tests tools -name '*.[ch]' -exec clang-format --dry-run --Werror {} +
 	@$(call firmware,tidy,native $(BOARDS))
-	ruff format --check tools
-	ruff check tools
-	mypy tools/kernels
+	ruff format --check
+	ruff check
+	mypy
+
+fuzz:
+	@tools/setup build
+	@tools/setup fuzz
+	@$(call firmware,fuzz,native)
+
+figures: host
+	python3 tools/figures.py update
 
 clean:
 	rm -rf build target

@@ -19,3 +19,10 @@ test/%: $(OUT)/crypto-tests/%.elf
 	@echo '$(BOARD): $* passed'
 
 test: $(patsubst crypto/tests/%.c,test/%,$(CRYPTO_TESTS))
+
+# The manual's example is a test too.
+$(OUT)/obj/crypto/tests/example.o: ../docs/crypto.md $(SETTINGS)
+	@mkdir -p $(@D)
+	sed -n '/^```c$$/,/^```$$/{/^```/!p}' $< | $(CC) -Icrypto/include $(CFLAGS) -xc -c - -o $@
+
+test: test/example
