@@ -17,6 +17,11 @@ IMAGE_FLAGS := $(NANOPB_FLAGS) -DBOARD_NAME='"$(BOARD)"' -DCORE_NAME='"$(CORE)"'
 	-DUSB_VENDOR=0x$(call part,1,:,$(USB_ID)) -DUSB_PRODUCT=0x$(call part,2,:,$(USB_ID))
 IMAGE_FLAGS += $(if $(filter f4,$(FAMILY)),-DBOARD_HAS_CCM)
 
+# gcc 12 does not pass -ffile-prefix-map on to the assembler, which would record these places.
+CFLAGS += -fdebug-prefix-map=$(CURDIR)=. -fdebug-prefix-map=$(BUILD)=build
+# The libraries may lie inside BUILD, and the last map that matches wins.
+CFLAGS += -ffile-prefix-map=$(OPENCM3_DIR)=libopencm3 -ffile-prefix-map=$(NANOPB_DIR)=nanopb
+
 PROTOCOL := ../protocol
 MESSAGES := $(GENERATED)/token.pb $(GENERATED)/diagnostics.pb
 

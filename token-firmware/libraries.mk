@@ -38,8 +38,7 @@ OPENCM3_USB += usb/usb_bos usb/usb_microsoft
 OPENCM3_PARTS += stm32/$(FAMILY)/flash $(addprefix stm32/common/flash_common_,all f idcache)
 endif
 OPENCM3_OBJECTS := $(patsubst %,$(OUT)/libopencm3/%.o,$(OPENCM3_USB) $(OPENCM3_PARTS))
-OPENCM3_FLAGS := -isystem $(OPENCM3_DIR)/include -DSTM32$(subst f,F,$(FAMILY)) \
-	-ffile-prefix-map=$(OPENCM3_DIR)=libopencm3
+OPENCM3_FLAGS := -isystem $(OPENCM3_DIR)/include -DSTM32$(subst f,F,$(FAMILY))
 
 # The store has a flash_program of its own, and we never call this one.
 $(OUT)/libopencm3/%.o: $(SETTINGS) | $(OPENCM3_DIR)
@@ -64,8 +63,7 @@ $(FETCHED)/nanopb:
 	$(call unpack,$(OUT)/$(NANOPB_ARCHIVE),$(NANOPB_SHA256),nanopb-0.4.7)
 
 NANOPB_OBJECTS := $(patsubst %,$(OUT)/nanopb/pb_%.o,common decode encode)
-NANOPB_FLAGS := -isystem $(NANOPB_DIR) -DPB_BUFFER_ONLY -DPB_NO_ERRMSG -DPB_VALIDATE_UTF8 \
-	-ffile-prefix-map=$(NANOPB_DIR)=nanopb
+NANOPB_FLAGS := -isystem $(NANOPB_DIR) -DPB_BUFFER_ONLY -DPB_NO_ERRMSG -DPB_VALIDATE_UTF8
 
 $(OUT)/nanopb/%.o: $(SETTINGS) | $(NANOPB_DIR)
 	@mkdir -p $(@D)

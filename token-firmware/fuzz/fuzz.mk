@@ -4,7 +4,7 @@
 ifeq ($(CORE),native)
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 600
-FUZZERS := $(patsubst fuzz/%.c,%,$(wildcard fuzz/*_fuzz.c))
+FUZZERS += $(patsubst fuzz/%.c,%,$(wildcard fuzz/*_fuzz.c))
 
 .PHONY: fuzz fuzz/firmware
 fuzz: fuzz/firmware
