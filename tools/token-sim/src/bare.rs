@@ -204,6 +204,10 @@ impl Bus for Meter {
         }
     }
 
+    fn revision(&self, address: u32) -> Option<u64> {
+        (address < RAM).then_some(0)
+    }
+
     fn fpu_enabled(&self) -> bool {
         true
     }

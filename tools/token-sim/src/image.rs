@@ -14,6 +14,7 @@ use crate::Error;
 
 const SIZE_LIMIT: u64 = 64 << 20;
 
+#[derive(Default)]
 pub struct Image {
     pub entry: u32,
     pub segments: Vec<Segment>,
@@ -149,6 +150,12 @@ impl Functions {
     pub fn describe(&self, address: u32) -> String {
         let Function { name, start, .. } = &self.0[self.containing(address)];
         format!("{name}+{:#x} ({address:#010x})", address - start)
+    }
+}
+
+impl Default for Functions {
+    fn default() -> Self {
+        Self::new(Vec::new())
     }
 }
 

@@ -3,9 +3,11 @@
 pub mod bare;
 pub mod chip;
 pub mod cpu;
+pub mod debug;
 mod error;
 pub mod image;
 pub mod machine;
+mod readiness;
 pub mod secrecy;
 pub mod thumb;
 pub mod token;

@@ -2,10 +2,9 @@
 
 use std::cell::RefMut;
 use std::io;
-use std::path::Path;
 
 use crate::Error;
-use crate::chip::{Board, Chip, Flash, RNG_DATA_REGISTER, ResetCause};
+use crate::chip::{Board, Chip, Flash, Hardware, RNG_DATA_REGISTER, ResetCause};
 use crate::cpu::{Cpu, Fault, Stop, Tracer};
 use crate::image::Image;
 use crate::secrecy::Taint;
@@ -33,23 +32,39 @@ pub enum Event {
 }
 
 impl Machine {
-    /// It must be reset before it can run.
-    pub fn new(
-        board: &'static Board,
+    /// A board with `image` in its flash. Like `on_probe`'s, it must be reset before it can run.
+    pub fn flashed(
+        hardware: &Hardware,
         image: Image,
-        flash: &Path,
-        wait: bool,
         check_constant_time: bool,
     ) -> Result<Self, Error> {
         let taint = check_constant_time
             .then(|| Taint::new(&image, Some(RNG_DATA_REGISTER)))
             .transpose()?;
-        let chip = Chip::new(board, Flash::open(flash, board, &image, wait)?);
-        let tracer = Tracer::new(board.core, &image, 0..0, taint);
-        Ok(Self {
+        Ok(Self::new(
+            hardware.board,
+            Flash::with_image(hardware, &image)?,
             image,
-            cpu: Cpu::new(chip, tracer),
-        })
+            taint,
+        ))
+    }
+
+    /// A board with a debugger attached, and whatever its flash holds.
+    pub fn on_probe(hardware: &Hardware) -> Result<Self, Error> {
+        Ok(Self::new(
+            hardware.board,
+            Flash::with_debugger(hardware)?,
+            Image::default(),
+            None,
+        ))
+    }
+
+    fn new(board: &'static Board, flash: Flash, image: Image, taint: Option<Taint>) -> Self {
+        let tracer = Tracer::new(board.core, &image, 0..0, taint);
+        Self {
+            image,
+            cpu: Cpu::new(Chip::new(board, flash), tracer),
+        }
     }
 
     pub fn chip(&self) -> RefMut<'_, Chip> {
@@ -65,7 +80,7 @@ impl Machine {
             .map(|ram| ram.base());
         let floor = floor.ok_or_else(|| Error::Fault {
             fault: Fault::Misuse(
-                "the first stack pointer is not in RAM; is the image for this board?",
+                "the first stack pointer is not in RAM: the chip is blank, half flashed, or has another board's image",
             ),
             place: "the vector table".into(),
         })?;

@@ -1,7 +1,8 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use token_sim::{bare, token};
+use token_sim::chip::Hardware;
+use token_sim::{bare, debug, token};
 
 /// Runs the token's firmware image on models of its chips
 #[derive(Parser)]
@@ -9,6 +10,8 @@ use token_sim::{bare, token};
 enum Command {
     /// Be a token: print the path of its serial port, and take control lines until standard input closes
     Token(token::Options),
+    /// Offer the chip to OpenOCD: print a remote_bitbang port on 127.0.0.1, and serve until standard input closes. A new flash file is a blank chip
+    Debug(Hardware),
     /// Run a bare program, and print a JSON line of cycles for each region that it marks
     Run(bare::Options),
 }
@@ -16,6 +19,7 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Token(options) => token::run(&options),
+        Command::Debug(hardware) => debug::run(&hardware),
         Command::Run(options) => bare::run(&options),
     };
     match outcome {

@@ -1,9 +1,24 @@
 //! What differs between the two boards and their chips.
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 use super::gpio::Pin;
 use crate::cpu::Core;
+
+/// One particular board.
+#[derive(clap::Args)]
+pub struct Hardware {
+    /// stm32f4discovery or nucleo-f207zg
+    #[arg(long, value_parser = Board::named)]
+    pub board: &'static Board,
+    /// Where the chip's flash is kept
+    #[arg(long, value_name = "FILE")]
+    pub flash: PathBuf,
+    /// Wait if another simulator is using the flash file
+    #[arg(long)]
+    pub wait: bool,
+}
 
 pub struct Board {
     pub name: &'static str,
@@ -53,7 +68,7 @@ pub static BOARDS: [Board; 2] = [
 ];
 
 impl Board {
-    pub fn named(name: &str) -> Result<&'static Self, String> {
+    fn named(name: &str) -> Result<&'static Self, String> {
         let found = BOARDS.iter().find(|board| board.name == name);
         found.ok_or_else(|| format!("the boards are {} and {}", BOARDS[0].name, BOARDS[1].name))
     }

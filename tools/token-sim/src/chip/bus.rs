@@ -2,7 +2,7 @@
 
 use super::rcc::Gated;
 use super::system_control::{DWT_CTRL, DWT_CYCCNT};
-use super::{CCM, Chip, RngHealth, SRAM, SRAM_SIZE, flash, gpio, usb};
+use super::{CCM, Chip, FACTORY_DATA, RngHealth, SRAM, SRAM_SIZE, flash, gpio, usb};
 use crate::cpu::{Access, Bus, Fault, Ledger, Memory, Request, Route, Stop};
 
 const PWR_CR: u32 = 0x4000_7000;
@@ -90,6 +90,9 @@ impl Bus for Chip {
         };
         let memory = self.memories.iter().find(|memory| memory.contains(target));
         match (memory.map(Memory::base), access) {
+            (Some(flash::BASE | FACTORY_DATA), _) if self.peripherals.flash.is_shut => {
+                Err(Fault::Forbidden(access, address))
+            }
             (Some(CCM), Access::Fetch) => Err(Fault::CodeInCcm),
             (Some(flash::BASE), Access::Write) => Ok(Route::Device),
             (Some(flash::BASE | SRAM | CCM), _) | (Some(_), Access::Read) => {
@@ -184,6 +187,13 @@ impl Bus for Chip {
             }
         }
         Ok(())
+    }
+
+    fn revision(&self, address: u32) -> Option<u64> {
+        self.flash
+            .memory
+            .contains(address)
+            .then_some(self.flash.operations)
     }
 
     fn fpu_enabled(&self) -> bool {

@@ -17,7 +17,7 @@ mod watchdog;
 
 use std::time::Duration;
 
-pub use board::{BOARDS, Board};
+pub use board::{BOARDS, Board, Hardware};
 pub use flash::Flash;
 pub use profiler::Profiler;
 pub use rcc::ResetCause;
@@ -143,7 +143,7 @@ impl Chip {
 
     pub fn vector(&self, number: u32) -> Option<u32> {
         let cells = self.cells(self.peripherals.system.vector_table + 4 * number, 4)?;
-        Some(u32::from_le_bytes(memory::load(cells).try_into().ok()?))
+        Some(memory::load_word(cells))
     }
 
     pub fn is_lit(&self, led: Pin) -> bool {

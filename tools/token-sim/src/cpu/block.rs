@@ -3,7 +3,7 @@
 
 use super::Core;
 use super::timing::Timing;
-use crate::thumb::{self, Extension, Instruction, ItState, Operation, Register, RegisterSet};
+use crate::thumb::{self, Extension, Instruction, ItState, Operation, Register, Transfer};
 
 pub struct Step {
     pub instruction: Instruction,
@@ -13,8 +13,10 @@ pub struct Step {
     /// Cycles from the end of the block's first instruction to the end of this one, if none is
     /// reported.
     pub elapsed: u32,
-    /// Its time or its alignment is known only once it runs, so Unicorn must report it.
+    /// Its time, alignment or stack is known only once it runs, so Unicorn must report it.
     pub watched: bool,
+    /// Since the last instruction that is sure to have run.
+    pub stack_may_have_moved: bool,
 }
 
 /// A transfer that is aligned if `register`, as the block starts, plus `offset` is.
@@ -71,7 +73,18 @@ impl Block {
             Some(_) => (Timing::skipped(&instruction), !timing.equals_skipping()),
             None => (timing, !self.settle_alignment(&instruction, origins)),
         };
-        let elapsed = self.steps.last().map_or(0, |previous| {
+        let previous = self.steps.last();
+        let stack_may_have_moved = previous.is_none_or(|previous| {
+            previous
+                .instruction
+                .operation
+                .written()
+                .overlaps(Register::SP)
+                || previous.stack_may_have_moved && previous.instruction.guard.is_some()
+        });
+        // A frame of variable size is not in `stack_depth`.
+        let watched = watched || stack_may_have_moved && origins.of(Register::SP).is_none();
+        let elapsed = previous.map_or(0, |previous| {
             previous.elapsed + unreported.cycles_after(&previous.unreported)
         });
         self.steps.push(Step {
@@ -80,6 +93,7 @@ impl Block {
             unreported,
             elapsed,
             watched,
+            stack_may_have_moved,
         });
     }
 
@@ -127,29 +141,19 @@ impl Origins {
     }
 
     fn follow(&mut self, instruction: &Instruction) {
-        let certain = instruction.guard.is_none();
-        let mut offset = |to: Register, from: Register, by: i32| {
-            let origin = self.of(from).filter(|_| certain);
-            self.0[to.index()] = origin.map(|(start, sum)| (start, sum.wrapping_add(by)));
+        let moved = match instruction.operation {
+            _ if instruction.guard.is_some() => None,
+            Operation::Offset { to, from, by, .. } => Some((to, self.of(from), by)),
+            Operation::Transfer(Transfer {
+                base, writeback, ..
+            }) if writeback != 0 => Some((base, self.of(base), writeback)),
+            _ => None,
         };
-        let unknown = match instruction.operation {
-            Operation::Offset { to, from, by, .. } => return offset(to, from, by),
-            Operation::Transfer(transfer) => {
-                if transfer.writeback != 0 {
-                    offset(transfer.base, transfer.base, transfer.writeback);
-                }
-                if transfer.load {
-                    transfer.data_registers()
-                } else {
-                    RegisterSet::EMPTY
-                }
-            }
-            Operation::Compute { writes, .. } => writes,
-            Operation::CopyPair { to, .. } => to[0] | to[1],
-            Operation::Branch { .. } | Operation::IfThen(_) => RegisterSet::EMPTY,
-        };
-        for register in unknown.registers() {
+        for register in instruction.operation.written().registers() {
             self.0[register.index()] = None;
+        }
+        if let Some((to, Some((start, sum)), by)) = moved {
+            self.0[to.index()] = Some((start, sum.wrapping_add(by)));
         }
     }
 }

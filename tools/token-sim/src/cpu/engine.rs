@@ -14,7 +14,7 @@ use unicorn_engine::{
 };
 
 use super::tracer::Refusal;
-use super::{Access, Bus, Core, Fault, Request, Route, Stop, Tracer};
+use super::{Access, Bus, Core, Fault, Ledger, Request, Route, Stop, Tracer};
 use crate::thumb::Register;
 
 /// In Unicorn's physical address space, devices have two copies of the 32-bit one to themselves.
@@ -96,6 +96,12 @@ impl<B: Bus> Cpu<B> {
         RefMut::map(self.state.borrow_mut(), |state| &mut state.tracer)
     }
 
+    pub fn bus_and_ledger(&self) -> (RefMut<'_, B>, RefMut<'_, Ledger>) {
+        RefMut::map_split(self.state.borrow_mut(), |state| {
+            (&mut state.bus, &mut state.tracer.ledger)
+        })
+    }
+
     pub fn register(&self, register: Register) -> u32 {
         Registers(&self.engine).get(register)
     }
@@ -112,6 +118,10 @@ impl<B: Bus> Cpu<B> {
             .reg_write(RegisterARM::EPSR, THUMB_OUTSIDE_IT_BLOCK)
             .expect("the register exists");
         self.resume_at = target;
+    }
+
+    pub fn resume_address(&self) -> u32 {
+        self.resume_at & !1
     }
 
     /// Where the core stopped.
@@ -320,8 +330,11 @@ fn report_blocks<B: Bus>(
     })?;
     let shared = Rc::clone(state);
     engine.add_intr_hook(move |engine, exception| {
-        State::attempt::<()>(&shared, engine, |_, _| match exception {
-            BREAKPOINT_EXCEPTION => Err(Refusal::Stop(Stop::Breakpoint)),
+        State::attempt::<()>(&shared, engine, |state, engine| match exception {
+            BREAKPOINT_EXCEPTION => {
+                state.tracer.address = Registers(engine).get(Register::PC);
+                Err(Refusal::Stop(Stop::Breakpoint))
+            }
             _ => Err(Fault::NotModelled("taking an exception").into()),
         });
     })?;

@@ -51,6 +51,13 @@ pub fn load(cells: &[Cell<u8>]) -> Vec<u8> {
     cells.iter().map(Cell::get).collect()
 }
 
+/// Up to four bytes, little-endian.
+pub fn load_word(cells: &[Cell<u8>]) -> u32 {
+    cells
+        .iter()
+        .rfold(0, |word, cell| word << 8 | u32::from(cell.get()))
+}
+
 pub fn store(cells: &[Cell<u8>], bytes: impl IntoIterator<Item = u8>) {
     cells
         .iter()

@@ -1,6 +1,7 @@
 //! A Cortex-M3 or M4: Unicorn executes, while we count cycles and refuse what silicon would.
 
 mod block;
+mod catalogue;
 mod corruption;
 mod engine;
 mod fault;
@@ -93,6 +94,9 @@ pub trait Bus: 'static {
         value: u32,
         ledger: &mut Ledger,
     ) -> Result<(), Stop>;
+
+    /// A number that changes whenever the code at `address` may have. RAM has none.
+    fn revision(&self, address: u32) -> Option<u64>;
 
     fn fpu_enabled(&self) -> bool;
 

@@ -6,12 +6,11 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
 use super::block::Block;
+use super::catalogue::{Catalogue, Entry};
 use super::timing::{BRANCH_PENALTY, Timing};
-use super::{Bus, Core, Corruption, Fault, Ledger, Registers, Stop, memory};
-use crate::image::{Functions, Image};
+use super::{Bus, Core, Corruption, Fault, Ledger, Registers, Stop};
+use crate::image::Image;
 use crate::secrecy::Taint;
 use crate::thumb::{ItState, Register};
 
@@ -23,12 +22,9 @@ pub struct Tracer {
     pub deepest_stack: u32,
     pub corruption: Option<Corruption>,
     taint: Option<Taint>,
-    every_instruction: bool,
-    measures_stack: bool,
-    functions: Rc<Functions>,
-    known: FxHashMap<(u32, ItState), Rc<Known>>,
+    catalogue: Catalogue,
     /// The block being run, and the first of its steps that the ledger lacks.
-    current: Option<Rc<Known>>,
+    current: Option<Rc<Entry>>,
     position: usize,
     previous: Timing,
     /// Where execution goes on if it does not branch.
@@ -36,12 +32,6 @@ pub struct Tracer {
     /// The instruction to blame for a fault: exact for the checks made here, else its block.
     pub(super) address: u32,
     pub(super) pause_at: u64,
-}
-
-struct Known {
-    block: Block,
-    function: usize,
-    starts_function: bool,
 }
 
 /// Why a block may not run now.
@@ -72,11 +62,8 @@ impl Tracer {
             stack,
             deepest_stack: 0,
             corruption: None,
-            every_instruction: taint.is_some(),
-            measures_stack: false,
+            catalogue: Catalogue::new(core, Rc::clone(&image.functions), taint.is_some()),
             taint,
-            functions: Rc::clone(&image.functions),
-            known: FxHashMap::default(),
             current: None,
             position: 0,
             previous: Timing::REFILL,
@@ -86,13 +73,10 @@ impl Tracer {
         }
     }
 
-    /// Keeps all of the ledger, at about a third of the speed.
-    pub fn with_full_ledger(self) -> Self {
-        Self {
-            every_instruction: true,
-            measures_stack: true,
-            ..self
-        }
+    /// Keeps all of the ledger, at a fraction of the speed.
+    pub fn with_full_ledger(mut self) -> Self {
+        self.catalogue.all_reported = true;
+        self
     }
 
     pub fn taint(&mut self) -> Option<&mut Taint> {
@@ -100,12 +84,12 @@ impl Tracer {
     }
 
     pub(super) fn wants_every_instruction(&self) -> bool {
-        self.every_instruction
+        self.catalogue.all_reported
     }
 
     /// To go with a new engine, which has no translations and watches nothing.
     pub(super) fn restart(&mut self) {
-        self.known.clear();
+        self.catalogue.clear();
         if let Some(taint) = &mut self.taint {
             taint.forget();
         }
@@ -133,11 +117,11 @@ impl Tracer {
         } else {
             self.fall_through.1
         };
-        let known = self.recall(address, size, it, bus)?;
-        self.check(&known.block, registers, bus)?;
+        let entry = self.catalogue.look_up(address, size, it, bus)?;
+        self.check(&entry.block, registers, bus)?;
 
-        self.ledger.function = known.function;
-        self.ledger.functions[known.function].calls += u64::from(known.starts_function);
+        self.ledger.function = entry.function;
+        self.ledger.functions[entry.function].calls += u64::from(entry.starts_function);
         if branched {
             self.ledger.charge(BRANCH_PENALTY);
             self.previous = Timing::REFILL;
@@ -147,32 +131,34 @@ impl Tracer {
         {
             self.corruption = None;
         }
-        self.fall_through = (address + size, known.block.it_after);
-        (self.current, self.position) = (Some(known), 0);
+        self.fall_through = (address + size, entry.block.it_after);
+        (self.current, self.position) = (Some(entry), 0);
         Ok(())
     }
 
     /// Accounts for the current block up to and including the instruction at `address`, which is
     /// being executed. Does nothing if that is already done.
+    #[inline]
     pub(super) fn reach(&mut self, address: u32, registers: Registers) -> Result<(), Fault> {
-        let Some(known) = self.current.take() else {
+        let Some(entry) = self.current.take() else {
             return Ok(());
         };
-        let ahead = &known.block.steps[self.position..];
+        let ahead = &entry.block.steps[self.position..];
         let result = match ahead
             .iter()
             .position(|step| step.instruction.address >= address)
         {
             Some(gap) if ahead[gap].instruction.address == address => {
-                self.pass_unreported(&known.block, self.position + gap, registers);
-                self.execute(&known.block, registers)
+                self.pass_unreported(&entry.block, self.position + gap, registers);
+                self.execute(&entry.block, registers)
             }
             _ => Ok(()),
         };
-        self.current = Some(known);
+        self.current = Some(entry);
         result
     }
 
+    #[inline]
     fn execute(&mut self, block: &Block, registers: Registers) -> Result<(), Fault> {
         let step = &block.steps[self.position];
         self.position += 1;
@@ -181,10 +167,11 @@ impl Tracer {
         self.previous = step.timing;
         self.ledger.instructions += 1;
         self.ledger.variable_time += u64::from(step.timing.variable);
-        if self.measures_stack {
+        if step.stack_may_have_moved {
             let stack = &mut self.ledger.stack;
             stack.pointer = registers.get(Register::SP);
             stack.lowest = stack.lowest.min(stack.pointer);
+            self.check_stack(self.ledger.stack.pointer)?;
         }
         if let Some(taint) = &mut self.taint {
             taint.execute(&step.instruction, &step.timing, registers);
@@ -197,6 +184,7 @@ impl Tracer {
         }
     }
 
+    #[inline]
     fn pass_unreported(&mut self, block: &Block, end: usize, registers: Registers) {
         let steps = &block.steps[self.position..end];
         let (Some(first), Some(last)) = (steps.first(), steps.last()) else {
@@ -210,49 +198,6 @@ impl Tracer {
                 taint.skip(&step.instruction, &step.timing, registers);
             }
         }
-    }
-
-    /// Compares the code each time, since Unicorn misses writes by an alias or the flash controller.
-    fn recall(
-        &mut self,
-        address: u32,
-        size: u32,
-        it: ItState,
-        bus: &impl Bus,
-    ) -> Result<Rc<Known>, Refusal> {
-        let code = bus.cells(address, size as usize).ok_or(Fault::Undefined)?;
-        let changed = match self.known.get(&(address, it)) {
-            Some(known) if !memory::holds(code, &known.block.code) => true,
-            Some(known) if known.block.code.len() == code.len() => return Ok(Rc::clone(known)),
-            _ => false,
-        };
-        let watch = if changed {
-            self.known.remove(&(address, it));
-            Vec::new()
-        } else {
-            let known = self.learn(address, memory::load(code), it);
-            let watched = known.block.steps.iter().filter(|step| step.watched);
-            let watch: Vec<_> = watched.map(|step| step.instruction.address).collect();
-            if watch.is_empty() || self.every_instruction {
-                return Ok(known);
-            }
-            watch
-        };
-        Err(Refusal::Retranslate {
-            code: address..address + size,
-            watch,
-        })
-    }
-
-    fn learn(&mut self, address: u32, code: Vec<u8>, it: ItState) -> Rc<Known> {
-        let function = self.functions.containing(address);
-        let known = Rc::new(Known {
-            block: Block::analyse(address, code.into(), it, self.core),
-            function,
-            starts_function: self.functions[function].start == address,
-        });
-        self.known.insert((address, it), Rc::clone(&known));
-        known
     }
 
     fn check(&mut self, block: &Block, registers: Registers, bus: &impl Bus) -> Result<(), Fault> {
@@ -271,12 +216,16 @@ impl Tracer {
                 .inspect_err(|_| self.address = check.instruction)?;
         }
         if block.stack_depth > 0 {
-            let lowest = registers.get(Register::SP).wrapping_sub(block.stack_depth);
-            if !self.stack.contains(&lowest) {
-                return Err(Fault::StackOverflow(lowest));
-            }
-            self.deepest_stack = self.deepest_stack.max(self.stack.end - lowest);
+            self.check_stack(registers.get(Register::SP).wrapping_sub(block.stack_depth))?;
         }
+        Ok(())
+    }
+
+    fn check_stack(&mut self, pointer: u32) -> Result<(), Fault> {
+        if pointer < self.stack.start || pointer > self.stack.end {
+            return Err(Fault::StackOverflow(pointer));
+        }
+        self.deepest_stack = self.deepest_stack.max(self.stack.end - pointer);
         Ok(())
     }
 }

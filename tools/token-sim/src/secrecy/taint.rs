@@ -85,11 +85,10 @@ impl Taint {
     /// tells as much by keeping its value as by changing.
     pub fn skip(&mut self, instruction: &Instruction, timing: &Timing, registers: Registers) {
         if self.arrive(instruction, timing, registers) {
-            match instruction.operation {
-                Operation::Compute { writes, .. } => self.set(writes, true),
-                Operation::Offset { to, flags, .. } => self.set(to | flags, true),
-                _ => {}
-            }
+            self.set(
+                instruction.operation.written() - Register::SP - Register::PC,
+                true,
+            );
         }
     }
 

@@ -153,6 +153,20 @@ impl Operation {
         }
     }
 
+    pub fn written(&self) -> RegisterSet {
+        match *self {
+            Self::Compute { writes, .. } => writes,
+            Self::Offset { to, flags, .. } => to | flags,
+            Self::CopyPair { to, .. } => to[0] | to[1],
+            Self::Transfer(transfer) => {
+                transfer.data_registers().only_if(transfer.load)
+                    | RegisterSet::from(transfer.base).only_if(transfer.writeback != 0)
+            }
+            Self::Branch { link, .. } => RegisterSet::from(Register::LR).only_if(link),
+            Self::IfThen(_) => RegisterSet::EMPTY,
+        }
+    }
+
     /// The transfer, if it is of a kind that faults unless its address is a multiple of four.
     pub fn aligned_transfer(&self) -> Option<&Transfer> {
         match self {
@@ -192,7 +206,7 @@ impl Transfer {
         }
     }
 
-    pub fn data_registers(&self) -> RegisterSet {
+    fn data_registers(&self) -> RegisterSet {
         match self.data {
             Data::Single { register, .. } => register.into(),
             Data::Pair([first, second]) => first | second,

@@ -10,10 +10,10 @@ use std::io::{self, Write};
 use std::os::fd::AsFd;
 use std::path::PathBuf;
 
-use crate::Error;
-use crate::chip::Board;
+use crate::chip::Hardware;
 use crate::image::Image;
 use crate::machine::Machine;
+use crate::{Error, readiness};
 use control::Control;
 use session::Session;
 
@@ -21,17 +21,11 @@ const LINE_LIMIT: usize = 8192;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// stm32f4discovery or nucleo-f207zg
-    #[arg(long, value_parser = Board::named)]
-    board: &'static Board,
+    #[command(flatten)]
+    hardware: Hardware,
+    /// The firmware. A new flash file starts out flashed with it, and locked
     #[arg(long, value_name = "ELF")]
     image: PathBuf,
-    /// The chip's flash. A new file starts out flashed and locked
-    #[arg(long, value_name = "FILE")]
-    flash: PathBuf,
-    /// Wait if another simulator is using the flash file
-    #[arg(long)]
-    wait: bool,
     /// A control line to obey before the first instruction
     #[arg(long, value_name = "LINE", value_parser = Control::from_line)]
     at_power_up: Vec<Control>,
@@ -45,13 +39,7 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<(), Error> {
     let image = Image::read(&options.image)?;
-    let machine = Machine::new(
-        options.board,
-        image,
-        &options.flash,
-        options.wait,
-        options.check_constant_time,
-    )?;
+    let machine = Machine::flashed(&options.hardware, image, options.check_constant_time)?;
     let mut session = Session::new(machine);
     session.plug()?;
     for control in &options.at_power_up {
@@ -76,7 +64,7 @@ fn serve_until_input_closes(session: &mut Session) -> Result<(), Error> {
     let (mut buffer, mut line) = ([0; LINE_LIMIT], Vec::new());
     loop {
         session.serve(input.as_fd())?;
-        if !port::is_readable(input.as_fd())? {
+        if !readiness::is_readable(input.as_fd())? {
             continue;
         }
         let length = rustix::io::read(&input, &mut buffer).map_err(io::Error::from)?;

@@ -5,10 +5,11 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags};
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, OptionalActions};
+
+use crate::readiness::is_readable;
 
 /// A terminal drops what is unread when it closes, so a last reply gets this long to be read.
 const LINGER: Duration = Duration::from_millis(500);
@@ -68,14 +69,4 @@ fn zero_if_blocked(result: io::Result<usize>) -> io::Result<usize> {
         Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(0),
         result => result,
     }
-}
-
-pub fn is_readable(file: BorrowedFd) -> io::Result<bool> {
-    wait_for(&mut [PollFd::new(&file, PollFlags::IN)], Duration::ZERO)
-}
-
-/// Returns whether any of the files became ready.
-pub fn wait_for(files: &mut [PollFd], timeout: Duration) -> io::Result<bool> {
-    let timeout = Timespec::try_from(timeout).map_err(io::Error::other)?;
-    Ok(rustix::io::retry_on_intr(|| poll(files, Some(&timeout)))? > 0)
 }

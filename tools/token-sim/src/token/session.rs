@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags};
 
 use super::cable::Cable;
-use super::port::{self, Port};
-use crate::Error;
+use super::port::Port;
 use crate::chip::{Chip, ResetCause};
 use crate::cpu::Fault;
 use crate::machine::{Event, Machine};
+use crate::{Error, readiness};
 
 /// Between looks at the port: a few milliseconds of our time.
 const SLICE_CYCLES: u64 = 1_000_000;
@@ -105,7 +105,7 @@ impl Session {
                 .map(|port| PollFd::new(port, awaited)),
         );
         let start = Instant::now();
-        port::wait_for(&mut files, IDLE_STEP)?;
+        readiness::wait_for(&mut files, IDLE_STEP)?;
         // If we were suspended, so was the token: its watchdog must not bite for that.
         self.machine
             .chip()

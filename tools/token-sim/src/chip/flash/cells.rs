@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
-use super::file::{FlashFile, Header};
+use super::file::{FACTORY_OPTIONS, FlashFile, Header, LEFT_BY_DEBUGGER, UNFINISHED};
 use super::{BASE, ERASED, SIZE, sector_of, sector_range};
 use crate::Error;
-use crate::chip::Board;
+use crate::chip::Hardware;
 use crate::cpu::{Memory, Stop, memory};
 use crate::image::Image;
 
@@ -17,6 +16,7 @@ pub struct Flash {
     pub memory: Memory,
     file: FlashFile,
     header: Header,
+    pub(super) debugger_attached: bool,
     /// Writes and erases since the simulator started.
     pub operations: u64,
     /// The operation at which the power fails, and the seed of what it leaves.
@@ -24,21 +24,41 @@ pub struct Flash {
 }
 
 impl Flash {
-    /// Puts `image` in unless it was the last to be put in, so an update over USB lasts.
-    pub fn open(path: &Path, board: &Board, image: &Image, wait: bool) -> Result<Self, Error> {
+    /// Puts `image` in, unless it was the last to be put in or a debugger has been at work. So what
+    /// an update or OpenOCD wrote lasts.
+    pub fn with_image(hardware: &Hardware, image: &Image) -> Result<Self, Error> {
         let sectors = sectors_of(image)?;
-        let (file, header, cells) = FlashFile::open(path, board, wait)?;
+        let mut flash = Self::open(hardware, false)?;
+        flash
+            .install(&sectors)
+            .map_err(Error::file(&hardware.flash))?;
+        Ok(flash)
+    }
+
+    /// A new chip is blank and unlocked.
+    pub fn with_debugger(hardware: &Hardware) -> Result<Self, Error> {
+        let mut flash = Self::open(hardware, true)?;
+        if flash.header.image_hash == UNFINISHED {
+            flash.header.option_bytes = FACTORY_OPTIONS;
+            flash
+                .record_image(LEFT_BY_DEBUGGER)
+                .map_err(Error::file(&hardware.flash))?;
+        }
+        Ok(flash)
+    }
+
+    fn open(hardware: &Hardware, debugger_attached: bool) -> Result<Self, Error> {
+        let (file, header, cells) = FlashFile::open(hardware)?;
         let memory = Memory::new(BASE, SIZE);
         memory::store(memory.cells(), cells);
-        let mut flash = Self {
+        Ok(Self {
             memory,
             file,
             header,
+            debugger_attached,
             operations: 0,
             cut: None,
-        };
-        flash.install(&sectors).map_err(Error::file(path))?;
-        Ok(flash)
+        })
     }
 
     fn install(&mut self, sectors: &BTreeMap<usize, Vec<u8>>) -> io::Result<()> {
@@ -47,16 +67,22 @@ impl Flash {
             .fold(Sha256::new(), Sha256::chain_update)
             .finalize()
             .into();
-        if hash != self.header.image_hash {
-            self.header.image_hash = [0; 32];
-            self.file.write_header(&self.header)?;
-            for (sector, bytes) in sectors {
-                self.replace(sector_range(*sector).start, bytes)?;
-            }
-            self.header.image_hash = hash;
-            self.file.write_header(&self.header)?;
+        if [hash, LEFT_BY_DEBUGGER].contains(&self.header.image_hash) {
+            return Ok(());
         }
-        Ok(())
+        if self.header.image_hash != UNFINISHED {
+            // Should we be killed, this matches neither the old image nor the new.
+            self.record_image(Sha256::digest(hash).into())?;
+        }
+        for (sector, bytes) in sectors {
+            self.replace(sector_range(*sector).start, bytes)?;
+        }
+        self.record_image(hash)
+    }
+
+    fn record_image(&mut self, hash: [u8; 32]) -> io::Result<()> {
+        self.header.image_hash = hash;
+        self.file.write_header(&self.header)
     }
 
     pub fn unique_id(&self) -> [u8; 12] {
@@ -96,6 +122,9 @@ impl Flash {
 
     pub(super) fn erase(&mut self, sector: usize) -> Result<(), Stop> {
         self.header.erase_counts[sector] += 1;
+        if self.debugger_attached {
+            self.header.image_hash = LEFT_BY_DEBUGGER;
+        }
         self.file.write_header(&self.header)?;
         let range = sector_range(sector);
         self.change(range.start, vec![ERASED; range.len()])

@@ -43,6 +43,8 @@ pub struct FlashController {
     status: u32,
     control: u32,
     options: u32,
+    /// Read-out protection shuts everyone out, the core included, while a debugger is attached.
+    pub is_shut: bool,
     /// How many of its two keys each lock has been given. With both, it is open.
     keys_given: usize,
     option_keys_given: usize,
@@ -55,6 +57,8 @@ impl FlashController {
             status: 0,
             control: 0,
             options: flash.option_bytes(),
+            is_shut: flash.debugger_attached
+                && protection_level(flash.option_bytes()) != PROTECTION_LEVEL_0,
             keys_given: 0,
             option_keys_given: 0,
         }
@@ -132,7 +136,8 @@ impl FlashController {
             _ if value & SER != 0 => sector..sector + 1,
             _ => return Err(Fault::Misuse("a flash erase is started without SER or MER").into()),
         };
-        if sectors.end > SECTORS
+        if self.is_shut
+            || sectors.end > SECTORS
             || sectors
                 .clone()
                 .any(|sector| is_write_protected(sector, flash))
@@ -151,8 +156,10 @@ impl FlashController {
         if value & OPTSTRT == 0 {
             return Ok(());
         }
-        let level = |options: u32| (options >> 8) as u8;
-        match (level(flash.option_bytes()), level(value)) {
+        match (
+            protection_level(flash.option_bytes()),
+            protection_level(value),
+        ) {
             (_, PROTECTION_LEVEL_2) => {
                 return Err(
                     Fault::Misuse("read-out protection level 2 can never be undone").into(),
@@ -175,6 +182,10 @@ fn turn_key(given: &mut usize, keys: [u32; 2], key: u32) -> Result<(), Fault> {
     }
     *given += 1;
     Ok(())
+}
+
+fn protection_level(options: u32) -> u8 {
+    (options >> 8) as u8
 }
 
 fn is_write_protected(sector: usize, flash: &Flash) -> bool {

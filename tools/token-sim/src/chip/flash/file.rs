@@ -5,24 +5,28 @@
 use std::fs::{File, TryLockError};
 use std::io::{self, Read};
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
-use std::path::Path;
 
 use super::{ERASED, SECTORS, SIZE};
 use crate::Error;
-use crate::chip::Board;
+use crate::chip::{Board, Hardware};
 
 const MAGIC: &[u8; 12] = b"token-sim\0\0\0";
 const VERSION: u32 = 1;
 const HEADER_SIZE: usize = 256;
 const FILE_SIZE: usize = HEADER_SIZE + SIZE as usize;
-/// As the chip leaves the factory, but for read-out protection level 1.
+/// Stands for the image's hash until a new chip has its first contents.
+pub const UNFINISHED: [u8; 32] = [0; 32];
+/// Stands for it once a debugger has decided what the chip holds.
+pub const LEFT_BY_DEBUGGER: [u8; 32] = [0xff; 32];
+/// As the chip leaves the factory, and the same with read-out protection level 1.
+pub const FACTORY_OPTIONS: u32 = 0x0fff_aaec;
 const LOCKED_OPTIONS: u32 = 0x0fff_00ec;
 
 pub struct Header {
     device_id: u32,
     pub option_bytes: u32,
     pub unique_id: [u8; 12],
-    /// Of the image that we last put in, or zeros.
+    /// Of the image that we last put in.
     pub image_hash: [u8; 32],
     pub erase_counts: [u32; SECTORS],
 }
@@ -35,7 +39,7 @@ impl Header {
             device_id: board.device_id,
             option_bytes: LOCKED_OPTIONS,
             unique_id,
-            image_hash: [0; 32],
+            image_hash: UNFINISHED,
             erase_counts: [0; SECTORS],
         })
     }
@@ -84,7 +88,12 @@ pub struct FlashFile(File);
 
 impl FlashFile {
     /// Locks the file, making it if it is missing or empty. Returns its header and cells too.
-    pub fn open(path: &Path, board: &Board, wait: bool) -> Result<(Self, Header, Vec<u8>), Error> {
+    pub fn open(hardware: &Hardware) -> Result<(Self, Header, Vec<u8>), Error> {
+        let Hardware {
+            board,
+            flash: path,
+            wait,
+        } = hardware;
         let failed = Error::file(path);
         let refuse = |reason| Error::Input(format!("{} {reason}", path.display()));
         let mut options = File::options();
@@ -95,7 +104,7 @@ impl FlashFile {
         }
         match file.try_lock() {
             Ok(()) => {}
-            Err(TryLockError::WouldBlock) if wait => file.lock().map_err(&failed)?,
+            Err(TryLockError::WouldBlock) if *wait => file.lock().map_err(&failed)?,
             Err(TryLockError::WouldBlock) => return Err(Error::FlashInUse(path.into())),
             Err(TryLockError::Error(error)) => return Err(failed(error)),
         }
@@ -114,7 +123,7 @@ impl FlashFile {
                 "belongs to the other board; name that board, or a new file",
             ));
         }
-        if bytes.len() < FILE_SIZE && header.image_hash == [0; 32] {
+        if bytes.len() < FILE_SIZE && header.image_hash == UNFINISHED {
             // It is new, or its making was interrupted.
             bytes.resize(FILE_SIZE, ERASED);
             file.write_all_at(&bytes, 0).map_err(&failed)?;

@@ -1,0 +1,10 @@
+//! Small programs, compiled here, that each show one behaviour of the models.
+
+mod agreement;
+mod bare;
+mod cycles;
+mod faults;
+mod flash;
+mod leaks;
+mod peripherals;
+mod program;
