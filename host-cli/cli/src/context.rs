@@ -82,6 +82,7 @@ impl Context {
         Options {
             device: self.options.device.clone(),
             image: self.options.image.clone(),
+            hold_button: false,
             wait: self
                 .options
                 .wait

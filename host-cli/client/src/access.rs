@@ -1,11 +1,11 @@
 //! Who may use the token, and which tokens get a PIN.
 
 use token_keys::{PublicKey, Purpose};
-use token_protocol::messages::{self, ChangePin, Empty, Init, Unblock, request};
+use token_protocol::messages::{ChangePin, Empty, Init, Unblock, request};
 
 use crate::keys::check_text;
 use crate::token::expect_done;
-use crate::{Error, Identity, KnownTokens, Pin, Puk, Refusal, Result, State, Token, Trust};
+use crate::{Error, Identity, KnownTokens, Login, Pin, Puk, Refusal, Result, State, Token, Trust};
 
 /// How many tries [`Tries::SpareTheLast`] leaves.
 pub const SPARE_TRIES: u32 = 3;
@@ -68,19 +68,24 @@ impl Token {
         let identity = self.identity()?;
         // First, so that the token is known even if its reply is lost.
         KnownTokens::remember(&identity, &self.info().serial)?;
-        let pin = pin.stretch(&identity);
+        let login = Login::new(pin, &identity);
         let recipient = setup
             .backup_recipient
             .as_ref()
             .map(|key| key.as_bytes().to_vec());
         let init = Init {
-            pin: pin.to_vec(),
+            pin: login.pin.to_vec(),
             puk: puk.as_bytes().to_vec(),
             label: setup.label.clone(),
             backup_recipient: recipient.unwrap_or_default(),
             allow_debug: setup.allow_debug,
         };
-        self.present(request::Kind::Init(init), pin)
+        self.present(request::Kind::Init(init), login)?;
+        self.identity = Some(Identity {
+            initialised: true,
+            ..identity
+        });
+        Ok(())
     }
 
     /// Fails as `unlock` would whatever the PIN, before anyone has typed it.
@@ -92,31 +97,12 @@ impl Token {
         }
     }
 
-    /// Spends one try at most. The token then stays usable until [`Self::lock`] or the drop: a
-    /// session that times out is opened and unlocked again.
-    pub fn unlock(&mut self, pin: &Pin, tries: Tries) -> Result<()> {
-        let pin = pin.stretch(&self.check_unlock(tries)?);
-        self.present(
-            request::Kind::Unlock(messages::Pin { pin: pin.to_vec() }),
-            pin,
-        )
-    }
-
-    pub fn is_unlocked(&self) -> bool {
-        self.accepted_pin.is_some()
-    }
-
-    pub fn lock(&mut self) -> Result<()> {
-        self.accepted_pin = None;
-        expect_done(self.call_sealed(request::Kind::EndSession(Empty {}))?)
-    }
-
     pub fn change_pin(&mut self, old: &Pin, new: &Pin, tries: Tries) -> Result<()> {
         let identity = self.check_unlock(tries)?;
-        let (old, new) = (old.stretch(&identity), new.stretch(&identity));
+        let (old, new) = (old.stretch(&identity), Login::new(new, &identity));
         let change = ChangePin {
             old_pin: old.to_vec(),
-            new_pin: new.to_vec(),
+            new_pin: new.pin.to_vec(),
         };
         self.present(request::Kind::ChangePin(change), new)
     }
@@ -129,17 +115,17 @@ impl Token {
 
     /// Sets a new PIN. Needs a touch, and the last wrong PUK erases the keys.
     pub fn unblock(&mut self, puk: &Puk, new: &Pin, tries: Tries) -> Result<()> {
-        let new = new.stretch(&self.check_unblock(tries)?);
+        let new = Login::new(new, &self.check_unblock(tries)?);
         let unblock = Unblock {
             puk: puk.as_bytes().to_vec(),
-            new_pin: new.to_vec(),
+            new_pin: new.pin.to_vec(),
         };
         self.present(request::Kind::Unblock(unblock), new)
     }
 
     /// Erases the keys, the PIN and the PUK. Needs a touch, and no PIN. The identity key stays.
     pub fn reset(&mut self) -> Result<()> {
-        self.accepted_pin = None;
+        self.login = None;
         expect_done(self.call_sealed(request::Kind::Reset(Empty {}))?)
     }
 

@@ -230,7 +230,7 @@ fn checked_new_key(
     }
 }
 
-fn spec(name: &str, algorithm: Algorithm, policy: Policy) -> Result<KeySpec> {
+pub(crate) fn spec(name: &str, algorithm: Algorithm, policy: Policy) -> Result<KeySpec> {
     if policy.for_restore {
         algorithm.require(Purpose::Encapsulation)?;
     }

@@ -12,9 +12,6 @@ const STRETCHING: Params = match Params::new(64 * 1024, 3, 4, None) {
     Err(_) => panic!("Argon2 allows these parameters"),
 };
 
-/// The PIN as one token sees it.
-pub(crate) type StretchedPin = Zeroizing<Vec<u8>>;
-
 #[derive(Clone, PartialEq, Eq)]
 pub struct Pin(Zeroizing<String>);
 
@@ -43,7 +40,7 @@ impl Pin {
     }
 
     /// What the token with this identity is sent in place of the PIN.
-    pub fn stretch(&self, identity: &Identity) -> StretchedPin {
+    pub fn stretch(&self, identity: &Identity) -> Zeroizing<Vec<u8>> {
         let salt = [&identity.salt, identity.key.as_bytes()].concat();
         let mut memory = Zeroizing::new(vec![Block::new(); STRETCHING.block_count()]);
         let mut stretched = Zeroizing::new(vec![0; 32]);

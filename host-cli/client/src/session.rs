@@ -18,6 +18,10 @@ const GREETING_PATIENCE: [Duration; 3] = [
     Duration::from_secs(1),
     SILENCE_LIMIT,
 ];
+/// A simulator on a busy machine is slow, not dead.
+const SIMULATOR_PATIENCE: Duration = Duration::from_secs(15);
+/// A diagnostic sends no keep-alive while it is measured, which may be at a slow clock.
+const DIAGNOSTIC_PATIENCE: Duration = Duration::from_secs(30);
 const FAREWELL_PATIENCE: Duration = Duration::from_millis(250);
 
 /// Sends each request exactly once. Dropping it locks the token.
@@ -72,11 +76,12 @@ impl Session {
 
     /// Ends any session.
     pub fn plain(&mut self, request: request::Kind) -> Result<reply::Kind> {
-        self.plain_within(request, SILENCE_LIMIT)
+        let patience = self.patience(&request);
+        self.plain_within(request, patience)
     }
 
     pub fn sealed(&mut self, request: request::Kind) -> Result<reply::Kind> {
-        let action = action(&request);
+        let (action, patience) = (action(&request), self.patience(&request));
         let is_sign = matches!(request, request::Kind::Sign(_));
         let ends_session = matches!(
             request,
@@ -89,7 +94,7 @@ impl Session {
             .ok_or(Error::Refused(Refusal::NoSession))?;
         let number = self.link.next_number();
         self.link.send(&channel.seal(number, &request))?;
-        let frame = self.link.receive(SILENCE_LIMIT, &action)?;
+        let frame = self.link.receive(patience, &action)?;
         let reply = match frame.kind {
             Kind::SealedReply => decode(&channel.open(&frame)?),
             _ => match decode(&frame.body) {
@@ -100,6 +105,15 @@ impl Session {
         };
         self.channel = (!ends_session).then_some(channel);
         reply
+    }
+
+    /// How long the token may be silent.
+    fn patience(&self, request: &request::Kind) -> Duration {
+        match request {
+            request::Kind::Diagnostic(_) => DIAGNOSTIC_PATIENCE,
+            _ if self.link.connection.simulated => SIMULATOR_PATIENCE,
+            _ => SILENCE_LIMIT,
+        }
     }
 
     fn plain_within(&mut self, request: request::Kind, patience: Duration) -> Result<reply::Kind> {

@@ -1,12 +1,11 @@
 //! An open token, whose session is opened when needed and renewed when it has timed out.
 
-use token_protocol::messages::{self, Empty, reply, request};
+use token_protocol::messages::{Empty, reply, request};
 
 use crate::connection::Connection;
 use crate::link::Link;
-use crate::pin::StretchedPin;
 use crate::session::{self, Session, expect_reply};
-use crate::{Error, Fingerprint, Identity, Info, Options, Refusal, Result};
+use crate::{Error, Fingerprint, Identity, Info, Login, Options, Refusal, Result};
 
 /// One program has a token at a time. Dropping this locks the token, and lets the next one in.
 ///
@@ -15,9 +14,9 @@ pub struct Token {
     pub(crate) session: Session,
     pub(crate) expected: Option<Fingerprint>,
     /// From the latest handshake.
-    identity: Option<Identity>,
+    pub(crate) identity: Option<Identity>,
     /// The PIN that the token last accepted, which unlocks a renewed session.
-    pub(crate) accepted_pin: Option<StretchedPin>,
+    pub(crate) login: Option<Login>,
     info: Info,
 }
 
@@ -30,7 +29,7 @@ impl Token {
             session,
             expected: options.fingerprint,
             identity: None,
-            accepted_pin: None,
+            login: None,
             info,
         })
     }
@@ -92,28 +91,11 @@ impl Token {
             self.session.close();
             return Err(Error::OtherToken { expected, found });
         }
-        let previous = self.identity.replace(identity.clone());
-        // Taken first, so that a PIN that is no longer right costs one try at most.
-        let pin = self.accepted_pin.take();
-        if let Some(pin) = pin.filter(|_| previous.is_some_and(|it| it.fingerprint() == found)) {
-            self.present(
-                request::Kind::Unlock(messages::Pin { pin: pin.to_vec() }),
-                pin,
-            )?;
+        self.identity = Some(identity.clone());
+        if let Some(login) = self.login.take().filter(|login| login.token == found) {
+            self.unlock_with(login)?;
         }
         Ok(identity)
-    }
-
-    /// Sends a request that unlocks the token with `pin`. It may spend a try, so it is never
-    /// repeated.
-    pub(crate) fn present(&mut self, request: request::Kind, pin: StretchedPin) -> Result<()> {
-        self.accepted_pin = None;
-        expect_done(self.session.sealed(request)?)?;
-        self.accepted_pin = Some(pin);
-        if let Some(identity) = &mut self.identity {
-            identity.initialised = true;
-        }
-        Ok(())
     }
 }
 

@@ -119,8 +119,10 @@ fn remedy(refusal: Refusal) -> Option<&'static str> {
         Refusal::Unspecified
         | Refusal::UnsupportedVersion
         | Refusal::Unsupported
-        | Refusal::BadRequest
-        | Refusal::StoreTooNew => UPDATE,
+        | Refusal::BadRequest => UPDATE,
+        Refusal::StoreTooNew => {
+            "use the newer host-cli, whose `flash` restores that firmware and keeps the keys"
+        }
         Refusal::NoSession | Refusal::OutOfOrder | Refusal::Cancelled => "repeat the command",
         Refusal::NotInitialised => "set its PIN with `host-cli init`",
         Refusal::AlreadyInitialised => "`host-cli reset` erases it, with every key",
@@ -128,7 +130,9 @@ fn remedy(refusal: Refusal) -> Option<&'static str> {
         Refusal::PinBlocked => UNBLOCK,
         Refusal::DebugOpen => "lock it with `host-cli flash`, or accept that with `--allow-debug`",
         Refusal::WrongUsage => "`host-cli keys` shows what each key is for",
-        Refusal::StoreFull => "make room with `host-cli delete NAME`",
+        Refusal::StoreFull => {
+            "keys and their certificates share it: `host-cli delete NAME` makes room"
+        }
         Refusal::StoreDamaged => {
             "it has been left as it is; `host-cli flash --erase-keys` starts over, without the keys"
         }

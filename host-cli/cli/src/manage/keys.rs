@@ -174,7 +174,7 @@ impl Delete {
     }
 }
 
-fn to_json(key: &Key) -> Value {
+pub fn to_json(key: &Key) -> Value {
     json!({
         "name": key.name,
         "algorithm": key.public_key.algorithm().name(),

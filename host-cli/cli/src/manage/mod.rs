@@ -5,6 +5,8 @@ mod devices;
 mod keys;
 mod trust;
 
+pub use keys::to_json as key_to_json;
+
 use crate::{context::Context, error::Error};
 
 #[derive(clap::Subcommand)]

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 pub use device::Device;
 pub use discovery::{Attached, attached};
 use serialport::SerialPort;
-use simulator::Simulator;
+pub(crate) use simulator::Simulator;
 
 use crate::{Error, Event, Fingerprint, Observer, Result};
 
@@ -26,6 +26,8 @@ pub struct Options {
     pub device: Option<Device>,
     /// An ELF file for the simulator to run, in place of the image that we carry.
     pub image: Option<PathBuf>,
+    /// A simulator that we start has its button held as the power comes on, as an update needs.
+    pub hold_button: bool,
     /// How long to wait for a token that is busy or absent. By default, a busy one is waited for
     /// without limit, and an absent one not at all.
     pub wait: Option<Duration>,
@@ -39,6 +41,7 @@ impl Default for Options {
         Self {
             device: None,
             image: None,
+            hold_button: false,
             wait: None,
             fingerprint: None,
             observer: Arc::new(()),
@@ -86,8 +89,12 @@ impl Connection {
             Some(Device::Serial(serial)) => (None, discovery::choose(attached(), Some(serial))?),
             Some(Device::Port(name)) => (None, name.clone()),
             Some(Device::Simulator { board, flash }) => {
-                let started = Simulator::start(*board, flash.as_deref(), options.image.as_deref())?;
-                (Some(started.0), started.1)
+                let (mut simulator, mut name) =
+                    Simulator::start(*board, flash.as_deref(), options.image.as_deref())?;
+                if options.hold_button {
+                    name = simulator.control("power-cycle --held")?;
+                }
+                (Some(simulator), name)
             }
         };
         let simulated = simulator.is_some() || !discovery::is_hardware(&name);

@@ -21,10 +21,6 @@ impl Simulator {
         flash: Option<&Path>,
         image: Option<&Path>,
     ) -> Result<(Self, String)> {
-        let flash = match flash {
-            Some(flash) => flash.to_owned(),
-            None => state::create_folder()?.join(format!("{board}.flash")),
-        };
         let carried;
         let image = match image {
             Some(image) => image,
@@ -33,12 +29,28 @@ impl Simulator {
                 carried.path()
             }
         };
-        let mut command = Command::new(program());
-        // `./` keeps a name with a leading dash from reading as an option.
-        command.args(["token", "--board", board.name()]);
-        command.arg("--image").arg(Path::new(".").join(image));
-        command.arg("--flash").arg(Path::new(".").join(flash));
-        command.args(extra_arguments()?);
+        let mut command = command("token", board, flash)?;
+        command
+            .arg("--image")
+            .arg(as_argument(image))
+            .args(extra_arguments()?);
+        Self::spawn(command)
+    }
+
+    /// Starts a chip with a debugger's probe on it, and returns the probe's TCP port.
+    pub fn start_debug_port(board: Board, flash: Option<&Path>) -> Result<(Self, String)> {
+        Self::spawn(command("debug", board, flash)?)
+    }
+
+    /// The file that holds the simulated flash. It may not exist yet.
+    pub fn flash_file(board: Board, flash: Option<&Path>) -> Result<PathBuf> {
+        match flash {
+            Some(flash) => Ok(flash.to_owned()),
+            None => Ok(state::folder()?.join(format!("{board}.flash"))),
+        }
+    }
+
+    fn spawn(mut command: Command) -> Result<(Self, String)> {
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -106,6 +118,23 @@ impl Drop for Simulator {
     fn drop(&mut self) {
         self.stop();
     }
+}
+
+fn command(mode: &str, board: Board, flash: Option<&Path>) -> Result<Command> {
+    if flash.is_none() {
+        state::create_folder()?;
+    }
+    let flash = as_argument(&Simulator::flash_file(board, flash)?);
+    let mut command = Command::new(program());
+    command
+        .args([mode, "--board", board.name(), "--flash"])
+        .arg(flash);
+    Ok(command)
+}
+
+/// `./` keeps a name with a leading dash from reading as an option.
+fn as_argument(path: &Path) -> PathBuf {
+    Path::new(".").join(path)
 }
 
 fn program() -> PathBuf {
