@@ -61,5 +61,7 @@ fuzz:
 figures: host
 	python3 tools/figures.py update
 
+-include tools/package.mk
+
 clean:
 	rm -rf build target

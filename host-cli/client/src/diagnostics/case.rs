@@ -137,6 +137,7 @@ impl Case {
     #[must_use]
     pub fn measuring_the_load(mut self) -> Self {
         self.request.set_operation(Operation::Load);
+        self.expected_attempts = None;
         self
     }
 
