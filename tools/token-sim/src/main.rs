@@ -2,7 +2,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use token_sim::chip::Hardware;
-use token_sim::{bare, debug, token};
+use token_sim::{bare, cpu, debug, token};
 
 /// Runs the token's firmware image on models of its chips
 #[derive(Parser)]
@@ -17,11 +17,12 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+    let command = Command::parse();
+    let outcome = cpu::require_sound_unicorn().and_then(|()| match command {
         Command::Token(options) => token::run(&options),
         Command::Debug(hardware) => debug::run(&hardware),
         Command::Run(options) => bare::run(&options),
-    };
+    });
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

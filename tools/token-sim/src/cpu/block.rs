@@ -64,7 +64,24 @@ impl Block {
                 block.stack_depth = block.stack_depth.max(offset.unsigned_abs());
             }
         }
+        block.unwatch_harmless_stores();
         block
+    }
+
+    /// Unicorn goes through all watched addresses at each one, and the samplers have a guarded
+    /// store for every coefficient. Most take one cycle whether they run or not.
+    fn unwatch_harmless_stores(&mut self) {
+        for index in 2..self.steps.len() {
+            if let [previous, step, next] = &mut self.steps[index - 2..=index]
+                && step.instruction.guard.is_some()
+                && !step.stack_may_have_moved
+                && step
+                    .timing
+                    .equals_skipping_between(&previous.timing, &next.timing)
+            {
+                step.watched = false;
+            }
+        }
     }
 
     fn append(&mut self, instruction: Instruction, core: Core, origins: &Origins) {

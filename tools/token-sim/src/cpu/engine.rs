@@ -15,6 +15,7 @@ use unicorn_engine::{
 
 use super::tracer::Refusal;
 use super::{Access, Bus, Core, Fault, Ledger, Request, Route, Stop, Tracer};
+use crate::Error;
 use crate::thumb::Register;
 
 /// In Unicorn's physical address space, devices have two copies of the 32-bit one to themselves.
@@ -209,6 +210,19 @@ impl<B: Bus> State<B> {
         };
         Ok(TlbEntry { paddr, perms })
     }
+}
+
+/// The crate's build takes a system library over its own copy unless told not to.
+pub fn require_sound_unicorn() -> Result<(), Error> {
+    let (mut major, mut minor) = (0, 0);
+    // SAFETY: it only writes through the two pointers.
+    unsafe { unicorn_engine::uc_version(&mut major, &mut minor) };
+    if (major, minor) < (2, 1) {
+        return Err(Error::Input(format!(
+            "built against Unicorn {major}.{minor}, which is too old; rebuild with UNICORN_NO_PKG_CONFIG=1"
+        )));
+    }
+    Ok(())
 }
 
 fn new_engine<B: Bus>(state: &Rc<RefCell<State<B>>>) -> Result<Engine<'static>, uc_error> {

@@ -14,7 +14,7 @@ use std::cell::Cell;
 use std::{fmt, io};
 
 pub use corruption::Corruption;
-pub use engine::{Cpu, Registers};
+pub use engine::{Cpu, Registers, require_sound_unicorn};
 pub use fault::Fault;
 pub use ledger::{Ledger, Profile};
 pub use memory::Memory;

@@ -91,6 +91,17 @@ impl Timing {
         self.kind == Kind::Plain && self.cycles == 1
     }
 
+    /// The same, given its neighbours, either of which may be skipped too.
+    pub fn equals_skipping_between(&self, previous: &Self, next: &Self) -> bool {
+        self.cycles == 1
+            && self.cycles_after(previous) == 1
+            && next.cycles_after(self)
+                == next.cycles_after(&Self {
+                    narrow: self.narrow,
+                    ..Self::REFILL
+                })
+    }
+
     pub fn cycles_after(&self, previous: &Self) -> u32 {
         let cycles = u32::from(self.cycles);
         match (previous.kind, self.kind) {

@@ -69,6 +69,9 @@ fn an_it_block_folds_after_a_narrow_instruction_and_skips_in_one_cycle() {
         &BOTH,
         &[
             ("it eq; moveq r2, r1", 2),
+            ("it eq; streq r2, [r0]; ldr r3, [r0]", 5),
+            ("it ne; strne r2, [r0]; ldr r3, [r0]", 4),
+            ("itt eq; ldreq r3, [r0]; streq r2, [r0]", 3),
             ("nop; it eq; moveq r2, r1", 2),
             ("itt eq; ldreq r2, [r0]; ldreq r3, [r0]", 4),
             ("ite ne; ldrdne r2, r3, [r0]; ldreq r3, [r0]", 4),

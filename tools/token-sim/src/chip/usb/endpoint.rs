@@ -26,7 +26,7 @@ const PKTCNT: u32 = 0x3ff * ONE_PACKET;
 pub struct Endpoint {
     is_zero: bool,
     control: u32,
-    interrupts: u32,
+    pub interrupts: u32,
     size: u32,
 }
 

@@ -20,6 +20,8 @@ pub const GINTSTS: u32 = 0x5000_0014;
 const RXFLVL: u32 = 1 << 4;
 const USBRST: u32 = 1 << 12;
 const ENUMDNE: u32 = 1 << 13;
+const IEPINT: u32 = 1 << 18;
+const OEPINT: u32 = 1 << 19;
 const GINTMSK: u32 = 0x5000_0018;
 const GRXSTSP: u32 = 0x5000_0020;
 const GRXFSIZ: u32 = 0x5000_0024;
@@ -36,6 +38,7 @@ const DCTL: u32 = 0x5000_0804;
 const SDIS: u32 = 1 << 1;
 const DIEPMSK: u32 = 0x5000_0810;
 const DOEPMSK: u32 = 0x5000_0814;
+const DAINT: u32 = 0x5000_0818;
 const DAINTMSK: u32 = 0x5000_081c;
 const PCGCCTL: u32 = 0x5000_0e00;
 /// These hold what is written to them.
@@ -120,8 +123,8 @@ impl Otg {
             (Register::Fifo(_), _) => {
                 (self.unread.pop_front()).ok_or(Fault::Misuse("the empty USB receive FIFO is read"))
             }
-            (_, GINTSTS) if self.received.is_empty() => Ok(self.interrupts),
-            (_, GINTSTS) => Ok(self.interrupts | RXFLVL),
+            (_, GINTSTS) => Ok(self.core_interrupts()),
+            (_, DAINT) => Ok(self.endpoint_interrupts()),
             (_, GRXSTSP) => self.pop_status(),
             (_, GRSTCTL) => Ok(AHBIDL),
             (_, CID) => Ok(0x1200),
@@ -144,6 +147,25 @@ impl Otg {
 
     fn setting(&self, address: u32) -> u32 {
         self.settings[SETTINGS.binary_search(&address).expect("it is a setting")]
+    }
+
+    /// A bit for each IN endpoint with an unmasked event, and from bit 16 for each OUT.
+    fn endpoint_interrupts(&self) -> u32 {
+        let bits = |endpoints: &[Endpoint], mask: u32| {
+            (endpoints.iter()).rfold(0, |bits, each| {
+                bits << 1 | u32::from(each.interrupts & mask != 0)
+            })
+        };
+        bits(&self.ins, self.setting(DIEPMSK)) | bits(&self.outs, self.setting(DOEPMSK)) << 16
+    }
+
+    fn core_interrupts(&self) -> u32 {
+        let endpoints = self.endpoint_interrupts() & self.setting(DAINTMSK);
+        let flag = |bit: u32, is_set: bool| if is_set { bit } else { 0 };
+        self.interrupts
+            | flag(RXFLVL, !self.received.is_empty())
+            | flag(IEPINT, endpoints & 0xffff != 0)
+            | flag(OEPINT, endpoints >> 16 != 0)
     }
 
     fn pop_status(&mut self) -> Result<u32, Fault> {
