@@ -9,7 +9,8 @@
  * M3's long multiply is not constant-time. Between operations, every limb is below 1.5 * 2^13 and
  * the number is below 2p.
  */
-enum { LIMBS = 20, BITS = 13, MASK = (1 << BITS) - 1, TOP_BITS = 255 - BITS * (LIMBS - 1) };
+enum { LIMBS = 20, BITS = 13, MASK = (1 << BITS) - 1 };
+enum { TOP_BITS = 255 - BITS * (LIMBS - 1), TOP_MASK = (1 << TOP_BITS) - 1 };
 
 /* 2^260 mod p: what the limb after the last is worth. */
 enum { WRAP = 19 << (BITS * LIMBS - 255) };
@@ -31,7 +32,7 @@ static void reduce(field *a)
 {
     propagate(a->limbs, LIMBS);
     a->limbs[0] += 19 * (a->limbs[LIMBS - 1] >> TOP_BITS);
-    a->limbs[LIMBS - 1] &= (1 << TOP_BITS) - 1;
+    a->limbs[LIMBS - 1] &= TOP_MASK;
     propagate(a->limbs, 2);
 }
 
@@ -86,16 +87,21 @@ static void swap_if(uint32_t bit, field *a, field *b)
     }
 }
 
-static uint32_t bit_of(const uint8_t bytes[X25519_BYTES], size_t index)
-{
-    return bytes[index / 8] >> index % 8 & 1;
-}
-
 static void decode(field *a, const uint8_t bytes[X25519_BYTES])
 {
-    *a = (field){{0}};
-    for (size_t bit = 0; bit < 255; bit++)
-        a->limbs[bit / BITS] |= bit_of(bytes, bit) << bit % BITS;
+    uint32_t *limb = a->limbs;
+    uint32_t window = 0;
+    unsigned held = 0;
+    for (size_t i = 0; i < X25519_BYTES; i++) {
+        window |= (uint32_t)bytes[i] << held;
+        held += 8;
+        if (held >= BITS) {
+            *limb++ = window & MASK;
+            window >>= BITS;
+            held -= BITS;
+        }
+    }
+    *limb = window & TOP_MASK;
 }
 
 /* a >= p just if a + 19 has bit 255, and then a - p is the bits below it. */
@@ -106,10 +112,20 @@ static void encode(uint8_t bytes[X25519_BYTES], field *a)
     propagate(minus_p.limbs, LIMBS);
     propagate(a->limbs, LIMBS);
     swap_if(minus_p.limbs[LIMBS - 1] >> TOP_BITS, a, &minus_p);
+    a->limbs[LIMBS - 1] &= TOP_MASK;
 
-    pq_wipe(bytes, X25519_BYTES);
-    for (size_t bit = 0; bit < 255; bit++)
-        bytes[bit / 8] |= (a->limbs[bit / BITS] >> bit % BITS & 1) << bit % 8;
+    const uint32_t *limb = a->limbs;
+    uint32_t window = 0;
+    unsigned held = 0;
+    for (size_t i = 0; i < X25519_BYTES; i++) {
+        if (held < 8) {
+            window |= *limb++ << held;
+            held += BITS;
+        }
+        bytes[i] = (uint8_t)window;
+        window >>= 8;
+        held -= 8;
+    }
 }
 
 struct ladder {
@@ -153,7 +169,7 @@ void x25519(uint8_t result[X25519_BYTES], const uint8_t scalar[X25519_BYTES],
 
     for (int index = 254; index >= 0; index--) {
         /* Clamping sets the top bit and clears the lowest three. */
-        uint32_t bit = index == 254 ? 1 : index < 3 ? 0 : bit_of(scalar, index);
+        uint32_t bit = index == 254 ? 1 : index < 3 ? 0 : scalar[index >> 3] >> (index & 7) & 1;
         swap_if(bit, &l.x2, &l.x3);
         swap_if(bit, &l.z2, &l.z3);
         climb(&l);
