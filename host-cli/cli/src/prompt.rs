@@ -72,6 +72,9 @@ impl Source<'_> {
         if text.contains([char::REPLACEMENT_CHARACTER, '\0']) {
             return Err(self.refuse(Status::Pin, "bad_pin", "it is not text in UTF-8"));
         }
+        if text.trim().is_empty() {
+            return Err(self.refuse(Status::Pin, "pin_missing", "it is empty"));
+        }
         if text.trim().contains(['\n', '\r']) {
             return Err(self.refuse(Status::Pin, "bad_pin", "it has more than one line"));
         }
@@ -86,7 +89,7 @@ impl Source<'_> {
             .map_err(|cause| match cause.kind() {
                 ErrorKind::Interrupted => Error::interrupted(),
                 ErrorKind::UnexpectedEof => missing("nothing was typed"),
-                _ => missing("a secret is needed, and there is no terminal to ask on")
+                _ => missing("there is no terminal on which to ask for the PIN or PUK")
                     .with_hint(format!("give it with `{} FILE`", self.option)),
             })
     }

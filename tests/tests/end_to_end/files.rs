@@ -84,6 +84,25 @@ fn a_full_disk_leaves_the_old_file_and_no_other() {
 }
 
 #[test]
+fn a_file_larger_than_memory_streams() {
+    let desk = Desk::native();
+    desk.user.write("k.pem", desk.keygen("").to_text());
+    File::create(desk.user.path("large"))
+        .unwrap()
+        .set_len(160 << 20)
+        .unwrap();
+    // In KiB. The first limit has room for stretching the PIN.
+    let script = r#"ulimit -d 131072; "$0" sign --key k large &&
+        ulimit -d 32768 && "$0" verify --pubkey k.pem large"#;
+    let mut shell = desk.user.program("sh");
+    shell
+        .args(["-c", script])
+        .arg(program("host-cli"))
+        .run()
+        .succeeds();
+}
+
+#[test]
 fn ctrl_c_while_input_is_awaited_leaves_no_file() {
     let desk = Desk::native();
     desk.keygen("--no-touch");

@@ -1,11 +1,15 @@
 //! Making, listing and deleting keys.
 
-use system_tests::{Board, Run, Sandbox, on_both_boards};
+use system_tests::{Board, Run, Sandbox, Simulator, on_both_boards};
+use token_client::Policy;
 use token_keys::Algorithm;
 
 use crate::{Desk, key_file};
 
-on_both_boards!(a_key_outlives_each_run_of_the_simulator_until_it_is_deleted);
+on_both_boards!(
+    a_key_outlives_each_run_of_the_simulator_until_it_is_deleted,
+    a_full_store_refuses_a_key_until_one_is_deleted
+);
 
 fn a_key_outlives_each_run_of_the_simulator_until_it_is_deleted(board: Board) {
     let user = Sandbox::with_token(board);
@@ -31,6 +35,27 @@ fn a_key_outlives_each_run_of_the_simulator_until_it_is_deleted(board: Board) {
     user.run("delete release --yes").succeeds();
     user.run("pubkey release")
         .fails(3, "no key named \"release\"");
+}
+
+fn a_full_store_refuses_a_key_until_one_is_deleted(board: Board) {
+    let desk = Desk::new(Simulator::start(board));
+    let mut token = desk.unlocked();
+    // With the longest names, so that the list is the longest reply of its kind.
+    let names: Vec<_> = (0..64).map(|number| format!("{number:064}")).collect();
+    for name in &names {
+        token
+            .generate(name, Algorithm::MlKem512, Policy::default())
+            .unwrap();
+    }
+    drop(token);
+    desk.user
+        .run("keygen one-more")
+        .fails(3, "the token's store is full");
+    assert_eq!(desk.key_names(), names);
+    desk.user
+        .run(&format!("delete {} --yes", names[0]))
+        .succeeds();
+    desk.user.run("keygen one-more").succeeds();
 }
 
 #[test]

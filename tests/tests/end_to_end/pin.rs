@@ -127,7 +127,8 @@ fn a_pin_file_is_the_same_from_any_editor() {
 fn a_file_that_cannot_hold_the_pin_is_named_and_costs_no_try() {
     let desk = Desk::native();
     for (contents, cause) in [
-        (&b""[..], "pin: a PIN has at least 6 characters"),
+        (&b"\n"[..], "pin: it is empty"),
+        (b"12345", "pin: a PIN has at least 6 characters"),
         (
             b"# the PIN\ncorrect horse\n",
             "pin: it has more than one line",

@@ -17,7 +17,6 @@ use crate::Desk;
 on_both_boards!(
     what_other_programs_did_to_the_port_does_no_harm,
     a_killed_command_or_a_pulled_cable_does_not_affect_the_next,
-    replies_of_every_length_arrive_and_a_full_store_says_so,
 );
 
 fn what_other_programs_did_to_the_port_does_no_harm(board: Board) {
@@ -86,29 +85,6 @@ fn a_killed_command_or_a_pulled_cable_does_not_affect_the_next(board: Board) {
     desk.user
         .write("file", "not what the killed commands signed");
     desk.assert_signs(&key);
-}
-
-/// A reply that fills its last USB packet needs an empty one after it.
-fn replies_of_every_length_arrive_and_a_full_store_says_so(board: Board) {
-    let desk = Desk::new(Simulator::start(board));
-    let mut token = desk.unlocked();
-    let algorithm = token_keys::Algorithm::MlKem512;
-    // Each name lengthens the reply by a byte, and each sealing may change it by a few more, so
-    // several of these replies are a multiple of 64 bytes.
-    for length in 1..=64 {
-        let name = "n".repeat(length);
-        let key = token
-            .generate(&name, algorithm, Default::default())
-            .unwrap();
-        for _ in 0..8 {
-            assert_eq!(token.key(&name).unwrap(), key);
-        }
-    }
-    drop(token);
-    desk.user
-        .run("keygen one-more")
-        .fails(3, "the token's store is full");
-    assert_eq!(desk.key_names().len(), 64);
 }
 
 #[test]

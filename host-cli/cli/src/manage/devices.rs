@@ -163,7 +163,9 @@ impl Report<'_> {
             }
             None => {
                 row("State", state_name(info));
-                row("Label", &info.label);
+                if !info.label.is_empty() {
+                    row("Label", &info.label);
+                }
                 row("Keys", &info.key_count.to_string());
                 row(
                     "Tries left",

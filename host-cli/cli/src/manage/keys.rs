@@ -37,10 +37,10 @@ impl NewKey {
 pub struct Keygen {
     #[command(flatten)]
     key: NewKey,
-    /// To sign: ml-dsa-44, ml-dsa-65 or ml-dsa-87 (once Dilithium). For shared secrets: ml-kem-512,
-    /// ml-kem-768 or ml-kem-1024 (once Kyber). To encrypt files with age: mlkem768x25519
+    /// ml-dsa-44|65|87, ml-kem-512|768|1024 or mlkem768x25519
     ///
-    /// The default is ml-dsa-65, or ml-kem-768 with --for-restore.
+    /// ML-DSA (Dilithium) signs, ML-KEM (Kyber) makes shared secrets, and mlkem768x25519 decrypts
+    /// age files. With --for-restore, the default is ml-kem-768.
     #[arg(short, long, default_value = "ml-dsa-65")]
     #[arg(default_value_if("for_restore", "true", "ml-kem-768"))]
     alg: Algorithm,

@@ -1,6 +1,7 @@
 //! Opens a serial port for this process alone.
 
 use std::io;
+use std::path::Path;
 use std::time::Duration;
 
 use serialport::{ErrorKind, SerialPort, SerialPortBuilder};
@@ -17,6 +18,11 @@ pub fn open(name: &str) -> Result<Box<dyn SerialPort>> {
         match cause.kind() {
             ErrorKind::NoDevice | ErrorKind::Io(io::ErrorKind::WouldBlock) => Error::Busy,
             ErrorKind::Io(io::ErrorKind::NotFound) => Error::NotFound(name.into()),
+            // The system's own words for this are "Not a typewriter".
+            _ if Path::new(name).is_file() => Error::Port {
+                port: name.into(),
+                cause: io::Error::other("it is an ordinary file"),
+            },
             _ => Error::Port {
                 port: name.into(),
                 cause: cause.into(),
