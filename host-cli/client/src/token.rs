@@ -93,7 +93,14 @@ impl Token {
         }
         self.identity = Some(identity.clone());
         if let Some(login) = self.login.take().filter(|login| login.token == found) {
-            self.unlock_with(login)?;
+            if let Err(error) = self.unlock_with(login.clone()) {
+                // Only the token's verdict says that the PIN is no longer right.
+                if !matches!(error, Error::WrongPin { .. }) {
+                    self.login = Some(login);
+                }
+                self.session.close();
+                return Err(error);
+            }
         }
         Ok(identity)
     }
