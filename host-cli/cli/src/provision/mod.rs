@@ -2,11 +2,24 @@
 
 mod attest;
 mod backup;
+mod error;
+mod flash;
+mod fleet;
+mod update;
 
-use crate::{context::Context, error::Error};
+use token_client::provision::Image;
+
+use crate::{context::Context, error::Error, input};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Put the firmware on a board through its ST-LINK, with OpenOCD, and lock the chip
+    Flash(flash::Flash),
+    /// Install new firmware over USB. The keys and the identity stay
+    #[command(after_help = include_str!("update-help.txt"))]
+    Update(update::Update),
+    /// Take boards from blank to ready, as a manifest describes
+    Provision(fleet::Provision),
     #[command(flatten)]
     Attest(attest::Command),
     #[command(flatten)]
@@ -16,8 +29,21 @@ pub enum Command {
 impl Command {
     pub fn run(self, context: &Context) -> Result<(), Error> {
         match self {
+            Self::Flash(command) => command.run(context),
+            Self::Update(command) => command.run(context),
+            Self::Provision(command) => command.run(context),
             Self::Attest(command) => command.run(context),
             Self::Backup(command) => command.run(context),
         }
     }
+}
+
+/// What `--image` names.
+fn own_image(context: &Context) -> Result<Option<Image>, Error> {
+    let Some(path) = &context.options.image else {
+        return Ok(None);
+    };
+    let elf = input::read(path, Image::ELF_SIZE_LIMIT, "an ELF file")?;
+    let image = Image::from_elf(&elf).map_err(|cause| Error::from(cause).in_file(path))?;
+    Ok(Some(image))
 }

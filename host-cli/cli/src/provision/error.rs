@@ -1,0 +1,87 @@
+//! Gives each failure of flashing and provisioning its exit status, its code and its remedy.
+
+use token_client::provision::Error as Cause;
+
+use crate::error::{Error, Status};
+
+impl From<Cause> for Error {
+    fn from(cause: Cause) -> Self {
+        let (status, code, hint) = match cause {
+            Cause::Client(error) => return error.into(),
+            Cause::BadImage(_) => (
+                Status::Usage,
+                "bad_image",
+                "`make` leaves token.elf, for `--image`, and token.bin, for `update`, in build/BOARD/",
+            ),
+            Cause::Manifest { .. } => (Status::Usage, "bad_manifest", "no board was touched"),
+            Cause::File { .. } => (Status::Usage, "file_failed", "it was left as it is"),
+            Cause::NoOpenOcd(_) => (
+                Status::Token,
+                "no_openocd",
+                "install OpenOCD 0.12 or later: `apt-get install openocd` or `brew install open-ocd`",
+            ),
+            Cause::OpenOcd(_) => (
+                Status::Token,
+                "openocd_failed",
+                "check the two ST-LINK jumpers, OpenOCD's udev rule, and that no other debugger \
+                 runs; then plug the board in again and repeat the command",
+            ),
+            Cause::NoProbe(_) => (
+                Status::Token,
+                "no_probe",
+                "plug in the board's ST-LINK socket (CN1) with a cable that carries data, or try \
+                 the simulator with `--device sim`",
+            ),
+            Cause::SeveralBoards(_) => (
+                Status::Token,
+                "several_boards",
+                "choose with `--probe SERIAL`; `provision` also takes `--device SERIAL` or `--all`",
+            ),
+            Cause::WrongChip { .. } => (
+                Status::Token,
+                "wrong_chip",
+                "nothing was written; check `--probe`, `--board` and `--image`",
+            ),
+            Cause::Locked => (
+                Status::Token,
+                "board_locked",
+                "`host-cli update` keeps them, and `--erase-keys` gives them up; either way, a real \
+                 board now needs its power switched off and on",
+            ),
+            Cause::ProtectionUnchanged => (
+                Status::Token,
+                "protection_unchanged",
+                "unplug both cables, plug them in again, and repeat the command",
+            ),
+            Cause::NotUpdated => (Status::Token, "not_updated", "repeat the command"),
+            Cause::NoPort => (
+                Status::Token,
+                "no_token",
+                "unplug the board, plug in both cables, and repeat with `--all` or `--device SERIAL`",
+            ),
+            Cause::Unfit(_) => (
+                Status::Token,
+                "unfit",
+                "`host-cli flash --erase-keys --no-lock` erases it, with every key, so that \
+                 `provision` can start afresh",
+            ),
+            Cause::Differs(_) => (
+                Status::Token,
+                "differs",
+                "change the manifest, or give up the key with `host-cli delete`, or all keys with \
+                 `host-cli reset`",
+            ),
+            Cause::PinUnknown(_) => (
+                Status::Pin,
+                "pin_missing",
+                "bring back that file, or give up the token's keys with `host-cli reset`",
+            ),
+            Cause::NotCertified(_) => (
+                Status::Token,
+                "not_certified",
+                "all else is done; repeat the command",
+            ),
+        };
+        Self::new(status, code, cause).with_hint(hint)
+    }
+}

@@ -1,0 +1,115 @@
+//! `flash`.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+use token_client::provision::{Debugger, Flashing, Image, Probe};
+use token_client::{Board, Device};
+use token_keys::{PublicKey, Purpose};
+
+use crate::context::Context;
+use crate::error::Error;
+use crate::input;
+use crate::prompt::Consent;
+
+#[derive(clap::Args)]
+pub struct Flash {
+    /// Refuse any board but this one: stm32f4discovery or nucleo-f207zg [default: ask the chip]
+    #[arg(long)]
+    board: Option<Board>,
+    /// The ST-LINK to use, if several are plugged in
+    #[arg(long, value_name = "SERIAL")]
+    probe: Option<String>,
+    /// Let the token accept only updates that this ML-DSA key has signed. No reset changes that
+    #[arg(long, value_name = "PUB")]
+    updates_from: Option<PathBuf>,
+    /// Leave the flash readable by any debugger, for development
+    #[arg(long)]
+    no_lock: bool,
+    /// Erase the keys and the identity. A locked board cannot be flashed otherwise
+    #[arg(long)]
+    erase_keys: bool,
+    #[command(flatten)]
+    consent: Consent,
+}
+
+impl Flash {
+    pub fn run(self, context: &Context) -> Result<(), Error> {
+        let update_key = self.updates_from.as_deref().map(signing_key).transpose()?;
+        let own_image = super::own_image(context)?;
+        Debugger::check_installed()?;
+        let probe = self.choose_probe(context)?;
+        let debugger = Debugger::attach(&probe, &context.token_options())?;
+        let chip = debugger.chip().clone();
+        let image = own_image.unwrap_or_else(|| Image::carried(chip.board));
+        let firmware = &image.firmware;
+        chip.require(self.board.unwrap_or(chip.board))?;
+        chip.require(firmware.board)?;
+        if self.erase_keys && chip.may_hold_keys {
+            let question = format!("Erase the {} for good, with every key?", chip.board);
+            self.consent.ask(&question)?;
+        }
+
+        let serial = debugger.flash(Flashing {
+            image: &image,
+            update_key: update_key.as_ref(),
+            lock: !self.no_lock,
+            erase_keys: self.erase_keys,
+        })?;
+        let kept_keys = chip.may_hold_keys && !self.erase_keys;
+        let result = json!({
+            "serial": serial,
+            "board": chip.board.name(),
+            "version": firmware.version.to_string(),
+            "firmware": hex::encode(firmware.hash),
+            "locked": !self.no_lock,
+            "kept_keys": kept_keys,
+        });
+        let text = format!(
+            "The {} {serial} has firmware {}, verified, and is {}.",
+            chip.board,
+            firmware.version,
+            if self.no_lock { "NOT LOCKED" } else { "locked" },
+        );
+        context.console.print(&result, text)?;
+        context.console.note("next", self.advice(&probe, kept_keys));
+        Ok(())
+    }
+
+    fn choose_probe(&self, context: &Context) -> Result<Probe, Error> {
+        match (&context.options.device, &self.probe) {
+            (Some(Device::Simulator { .. }), Some(_)) => {
+                Err(Error::usage("a simulated board has no probe to choose")
+                    .with_hint("drop `--probe`, or else `--device` and HOST_CLI_DEVICE"))
+            }
+            (Some(device), None) => Probe::of(device).ok_or_else(|| {
+                Error::usage("a board is flashed through its ST-LINK, which is not that device")
+                    .with_hint("name the ST-LINK with `--probe SERIAL`, or use `host-cli update`")
+            }),
+            (_, serial) => Ok(Probe::choose(serial.as_deref())?),
+        }
+    }
+
+    fn advice(&self, probe: &Probe, kept_keys: bool) -> String {
+        let start = match probe {
+            Probe::StLink(_) if !self.no_lock => {
+                "It starts once its power has been off: unplug both cables, and plug them in again.\n"
+            }
+            _ => "",
+        };
+        let next = match (kept_keys, self.no_lock) {
+            (true, true) => "Its keys were kept.",
+            (true, false) => "Its keys were kept, but a debugger could read it before now.",
+            (false, true) => "Next: `host-cli init --allow-debug`.",
+            (false, false) => "Next: `host-cli selftest`, and `host-cli init`.",
+        };
+        [start, next].concat()
+    }
+}
+
+pub(super) fn signing_key(path: &Path) -> Result<PublicKey, Error> {
+    input::decode(path, |bytes| {
+        let key = PublicKey::decode(bytes)?;
+        key.algorithm().require(Purpose::Signing).map(|()| key)
+    })
+}

@@ -1,0 +1,134 @@
+//! What a debugger can tell of a chip.
+
+use super::openocd::Report;
+use super::{Error, Result};
+use crate::Board;
+
+const CORTEX_M3: u32 = 0xc23;
+const CORTEX_M4: u32 = 0xc24;
+const STM32F2: u32 = 0x411;
+const STM32F40X: u32 = 0x413;
+const FLASH_KIB: u32 = 1024;
+const NO_READ_PROTECTION: u32 = 0xaa;
+
+/// The start of a sector of the store's logs, from `docs/storage.md`.
+const LOG_MAGIC: u32 = u32::from_le_bytes(*b"PQLG");
+const LOG_VERSION: u32 = 0xfffe_0001;
+const LOG_SECTORS: usize = 5;
+const ERASED: u32 = u32::MAX;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Chip {
+    pub board: Board,
+    pub locked: bool,
+    /// The token's serial number. A locked chip does not tell it.
+    pub serial: Option<String>,
+    /// It has been given a PIN, or is locked so that we cannot know.
+    pub may_hold_keys: bool,
+}
+
+impl Chip {
+    pub(super) fn new(report: &Report) -> Result<Self> {
+        let number = |name| report.number(name).ok_or_else(|| report.failure());
+        let board = board_with(number("cpuid")? >> 4 & 0xfff, number("idcode")? & 0xfff)?;
+        if is_locked(number("options")?) {
+            return Ok(Self {
+                board,
+                locked: true,
+                serial: None,
+                may_hold_keys: true,
+            });
+        }
+        let size = number("flash_size")?;
+        if size != FLASH_KIB {
+            return Err(Error::WrongChip {
+                found: format!("one with {size} KiB of flash"),
+                wanted: format!("{FLASH_KIB} KiB"),
+            });
+        }
+        let logs: Vec<_> = report.all("log").collect();
+        if logs.len() != LOG_SECTORS {
+            return Err(report.failure());
+        }
+        let unique_id = report.all("unique_id").flatten();
+        Ok(Self {
+            board,
+            locked: false,
+            serial: Some(unique_id.map(|word| format!("{word:08X}")).collect()),
+            may_hold_keys: logs.iter().any(|start| has_records(start)),
+        })
+    }
+
+    pub fn require(&self, board: Board) -> Result<()> {
+        if self.board == board {
+            return Ok(());
+        }
+        Err(Error::WrongChip {
+            found: format!("that of a {}", self.board),
+            wanted: format!("of a {board}"),
+        })
+    }
+}
+
+/// By FLASH_OPTCR.
+pub(super) fn is_locked(options: u32) -> bool {
+    options >> 8 & 0xff != NO_READ_PROTECTION
+}
+
+fn board_with(core: u32, device: u32) -> Result<Board> {
+    match (core, device) {
+        // The F407's first revision gives the F2's ID.
+        (CORTEX_M4, STM32F40X | STM32F2) => Ok(Board::Stm32f4Discovery),
+        (CORTEX_M3, STM32F2) => Ok(Board::NucleoF207zg),
+        _ => Err(Error::WrongChip {
+            found: format!("one with the device ID {device:#05x} and the core {core:#05x}"),
+            wanted: "an STM32F407 or an STM32F207".into(),
+        }),
+    }
+}
+
+/// A log in a format that we do not know is taken to have some.
+fn has_records(sector_start: &[u32]) -> bool {
+    match sector_start {
+        [LOG_MAGIC, LOG_VERSION, .., first_record] => *first_record != ERASED,
+        [LOG_MAGIC, rest @ ..] => rest.iter().any(|&word| word != ERASED),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn chip(cpuid: u32, idcode: u32, flash_size: u32, logs: usize) -> Result<Chip> {
+        let log = "token: log 0x20020000 0x8000401 0x0 0x0 0x0 0x0\n".repeat(logs);
+        Chip::new(&Report(format!(
+            "token: cpuid {cpuid:#x}\ntoken: idcode {idcode:#x}\ntoken: options 0xfffaaed\n\
+             token: unique_id 0x1 0x2 0xab\ntoken: flash_size {flash_size:#x}\n{log}"
+        )))
+    }
+
+    #[test]
+    fn a_first_revision_f407_with_another_program_is_a_blank_discovery() {
+        let expected = Chip {
+            board: Board::Stm32f4Discovery,
+            locked: false,
+            serial: Some("0000000100000002000000AB".into()),
+            may_hold_keys: false,
+        };
+        assert_eq!(chip(0x410f_c241, 0x2000_6411, 1024, 5).unwrap(), expected);
+    }
+
+    #[test]
+    fn a_relative_of_our_chips_is_refused() {
+        let f429 = chip(0x410f_c241, 0x1000_6419, 2048, 5);
+        assert!(f429.unwrap_err().to_string().contains("device ID 0x419"));
+        let f407ve = chip(0x410f_c241, 0x1000_6413, 512, 2);
+        assert!(f407ve.unwrap_err().to_string().contains("512 KiB"));
+    }
+
+    #[test]
+    fn a_store_that_could_not_be_read_is_not_taken_for_empty() {
+        assert!(chip(0x410f_c241, 0x1000_6413, 1024, 4).is_err());
+    }
+}

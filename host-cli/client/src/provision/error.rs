@@ -1,0 +1,68 @@
+//! Why a board could not be flashed or provisioned.
+
+use std::io;
+use std::path::PathBuf;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Client(#[from] crate::Error),
+    #[error("{0}")]
+    BadImage(String),
+    #[error("{}:{line}: {problem}", path.display())]
+    Manifest {
+        path: PathBuf,
+        line: usize,
+        problem: String,
+    },
+    /// The manifest, the inventory or the PIN file.
+    #[error("cannot use {}: {cause}", path.display())]
+    File { path: PathBuf, cause: io::Error },
+
+    #[error("cannot run openocd: {0}")]
+    NoOpenOcd(io::Error),
+    #[error("OpenOCD failed: {0}")]
+    OpenOcd(String),
+    #[error("no ST-LINK probe{} is plugged in", .0.iter().map(|serial| format!(" with the serial number {serial:?}")).collect::<String>())]
+    NoProbe(Option<String>),
+    #[error("there is more than one board to choose from:\n  {}", .0.join("\n  "))]
+    SeveralBoards(Vec<String>),
+    #[error("the chip is {found}, not {wanted}")]
+    WrongChip { found: String, wanted: String },
+    #[error("the board is locked, so flashing it would erase its keys")]
+    Locked,
+    #[error("the chip's read-out protection did not change")]
+    ProtectionUnchanged,
+    #[error("the token has started again, but not with the new firmware")]
+    NotUpdated,
+
+    #[error("the chip is locked, and no token has appeared on its own USB socket")]
+    NoPort,
+    /// Only erasing the chip would make it match.
+    #[error("the token {0}")]
+    Unfit(&'static str),
+    #[error("the token differs from the manifest, and was left as it is: {}", .0.join("; "))]
+    Differs(Vec<String>),
+    #[error("the token has a PIN that is not in {}", .0.display())]
+    PinUnknown(PathBuf),
+    #[error("the CA did not certify the token: {0}")]
+    NotCertified(String),
+}
+
+impl Error {
+    /// For `map_err`.
+    pub(super) fn file(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::File {
+            path: path.into(),
+            cause,
+        }
+    }
+}
+
+impl From<token_keys::Error> for Error {
+    fn from(error: token_keys::Error) -> Self {
+        Self::Client(error.into())
+    }
+}

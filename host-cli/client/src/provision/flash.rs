@@ -1,0 +1,93 @@
+//! Writing the firmware through a debugger, and locking the chip against the next one.
+
+use token_keys::{PublicKey, Purpose};
+
+use super::openocd::OpenOcd;
+use super::{Chip, Error, Image, Probe, Result, chip};
+use crate::{Options, sha3_256};
+
+const UPDATE_KEY_PREAMBLE: &[u8; 8] = b"PQUK\x01\x00\xfe\xff";
+
+#[derive(Clone, Copy)]
+pub struct Flashing<'a> {
+    pub image: &'a Image,
+    /// The ML-DSA key that must sign every update. With none, a store that is kept keeps its own.
+    pub update_key: Option<&'a PublicKey>,
+    /// Sets read-out protection level 1.
+    pub lock: bool,
+    /// Erases the keys and the identity, without which a locked chip cannot be flashed.
+    pub erase_keys: bool,
+}
+
+/// A chip of ours, behind its probe. Once a debugger has touched a locked chip, its firmware
+/// cannot run until the power has been off.
+pub struct Debugger {
+    openocd: OpenOcd,
+    chip: Chip,
+}
+
+impl Debugger {
+    /// Fails unless OpenOCD is installed.
+    pub fn check_installed() -> Result<()> {
+        OpenOcd::check_installed()
+    }
+
+    /// Identifies the chip, and writes nothing.
+    pub fn attach(probe: &Probe, options: &Options) -> Result<Self> {
+        let openocd = OpenOcd::new(probe, options)?;
+        let chip = Chip::new(&openocd.run(&["describe_chip"])?)?;
+        Ok(Self { openocd, chip })
+    }
+
+    pub fn chip(&self) -> &Chip {
+        &self.chip
+    }
+
+    /// Writes and verifies the image, and returns the token's serial number.
+    ///
+    /// A chip that never had a PIN is erased whole. So it loses another program's bytes, and any
+    /// identity that it made because an earlier flash was cut short before the lock.
+    pub fn flash(mut self, flashing: Flashing<'_>) -> Result<String> {
+        self.chip.require(flashing.image.firmware.board)?;
+        let update_key = flashing.update_key.map(update_key_block).transpose()?;
+        if self.chip.locked {
+            if !flashing.erase_keys {
+                return Err(Error::Locked);
+            }
+            self.chip = Chip::new(&self.openocd.run(&["unlock_chip", "describe_chip"])?)?;
+        }
+        let serial = self.chip.serial.ok_or(Error::ProtectionUnchanged)?;
+
+        let keep_store = self.chip.may_hold_keys && !flashing.erase_keys;
+        let mut procedures = vec![if keep_store {
+            "erase_firmware"
+        } else {
+            "erase_all"
+        }];
+        if let Some(block) = update_key {
+            self.openocd.provide("update-key.bin", &block)?;
+            procedures.push("write_update_key");
+        }
+        let Image { boot, firmware } = flashing.image;
+        self.openocd.provide("boot.bin", boot)?;
+        self.openocd.provide("firmware.bin", firmware.as_bytes())?;
+        procedures.push("write_firmware");
+        procedures.push(if flashing.lock {
+            "lock_chip"
+        } else {
+            "start_firmware"
+        });
+        let report = self.openocd.run(&procedures)?;
+        if flashing.lock && !report.number("options").is_some_and(chip::is_locked) {
+            return Err(Error::ProtectionUnchanged);
+        }
+        Ok(serial)
+    }
+}
+
+/// As `docs/storage.md` gives it.
+fn update_key_block(key: &PublicKey) -> Result<Vec<u8>> {
+    key.algorithm().require(Purpose::Signing)?;
+    let body = [&UPDATE_KEY_PREAMBLE[..], &sha3_256(&[key.as_bytes()])].concat();
+    Ok([&body[..], &sha3_256(&[&body])].concat())
+}

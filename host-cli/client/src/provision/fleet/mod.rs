@@ -1,0 +1,159 @@
+//! Applies a manifest to any number of boards at once. One that fails does not stop the others.
+
+mod job;
+mod target;
+
+use std::sync::Mutex;
+use std::thread;
+use std::time::Duration;
+
+use job::Job;
+pub use target::Target;
+
+use super::records::{Inventory, Pins, Records};
+use super::{Authority, Error, Image, Manifest, Probe, Result, Step};
+use crate::Options;
+
+/// Stretching a PIN takes 64 MiB, so this many boards take 1 GiB.
+const BOARDS_AT_ONCE: usize = 16;
+const POWER_CYCLE_PATIENCE: Duration = Duration::from_secs(300);
+
+pub struct Fleet<'a> {
+    pub manifest: &'a Manifest,
+    /// In place of the images that we carry.
+    pub image: Option<&'a Image>,
+    /// Its device is ignored.
+    pub options: Options,
+    /// Finds the steps, and takes none.
+    pub dry_run: bool,
+    pub progress: &'a (dyn Fn(Progress<'_>) + Sync),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Progress<'a> {
+    Begins(&'a Target, &'a Step),
+    /// So many boards will not start until their power has been off.
+    PowerCycleWanted(usize),
+}
+
+#[derive(Debug)]
+pub struct Outcome {
+    pub target: Target,
+    pub serial: Option<String>,
+    /// Those that were completed, or in a dry run those that are needed.
+    pub steps: Vec<Step>,
+    pub error: Option<Error>,
+}
+
+impl Fleet<'_> {
+    /// `authority` is the manifest's, with its token unlocked. An error means that no board was
+    /// touched.
+    pub fn provision(
+        &self,
+        targets: Vec<Target>,
+        authority: Option<Authority<'_>>,
+    ) -> Result<Vec<Outcome>> {
+        self.check_records()?;
+        check_distinct(&targets)?;
+        let mut jobs: Vec<_> = targets.into_iter().map(|it| Job::new(self, it)).collect();
+        in_parallel(&mut jobs, Job::prepare_chip);
+
+        let patience = match jobs.iter().filter(|job| job.needs_power_cycle).count() {
+            0 => Duration::ZERO,
+            stopped => {
+                (self.progress)(Progress::PowerCycleWanted(stopped));
+                self.options.wait.unwrap_or(POWER_CYCLE_PATIENCE)
+            }
+        };
+        merge_probes_with_ports(&mut jobs);
+        // All are opened first, so that no token is at work while cables are being pulled.
+        in_parallel(&mut jobs, |job| job.open(patience));
+        in_parallel(&mut jobs, Job::equip);
+        if let Some(authority) = authority {
+            certify(&mut jobs, authority);
+        }
+        Ok(jobs.into_iter().map(|job| job.outcome).collect())
+    }
+
+    fn check_records(&self) -> Result<()> {
+        let Manifest {
+            inventory, pins, ..
+        } = self.manifest;
+        if self.dry_run {
+            Inventory::load(inventory).and(Pins::load(pins)).map(drop)
+        } else {
+            Inventory::check_writable(inventory).and(Pins::check_writable(pins))
+        }
+    }
+}
+
+fn check_distinct(targets: &[Target]) -> Result<()> {
+    for (index, target) in targets.iter().enumerate() {
+        let problem = match target {
+            _ if targets[..index].contains(target) => "is named twice",
+            Target::Probe(Probe::StLink(None)) if targets.len() > 1 => {
+                "must be the only one plugged in, or have its firmware upgraded"
+            }
+            _ => continue,
+        };
+        return Err(crate::Error::Input(format!("{target} {problem}")).into());
+    }
+    Ok(())
+}
+
+/// A board with both cables plugged in has two jobs, of which the probe's is now done.
+fn merge_probes_with_ports(jobs: &mut Vec<Job<'_>>) {
+    let is_port = |job: &Job<'_>| matches!(job.outcome.target, Target::Token(_));
+    let behind_probes: Vec<_> = (jobs.iter().filter(|job| !is_port(job)))
+        .filter_map(|job| job.device.clone())
+        .collect();
+    jobs.retain(|job| {
+        !is_port(job)
+            || !behind_probes
+                .iter()
+                .any(|it| Some(it) == job.device.as_ref())
+    });
+
+    // A chip that someone else locked tells us no serial number, so these can only be counted.
+    let mut ports = jobs.iter().filter(|job| is_port(job)).count();
+    jobs.retain_mut(|job| match (&job.device, job.needs_power_cycle) {
+        (None, true) if ports > 0 => {
+            ports -= 1;
+            false
+        }
+        (None, true) => {
+            job.attempt(|_| Err(Error::NoPort));
+            true
+        }
+        _ => true,
+    });
+}
+
+fn certify(jobs: &mut [Job<'_>], mut authority: Authority<'_>) {
+    let (drafts, waiting): (Vec<_>, Vec<_>) = jobs
+        .iter_mut()
+        .filter_map(|job| Some((job.draft.take()?, job)))
+        .unzip();
+    let certificates = authority.sign(drafts);
+    for (index, job) in waiting.into_iter().enumerate() {
+        job.attempt(|job| match &certificates {
+            Ok(certificates) => job.store(&certificates[index]),
+            Err(cause) => Err(Error::NotCertified(cause.to_string())),
+        });
+    }
+}
+
+fn in_parallel<'a>(jobs: &mut [Job<'a>], stage: impl Fn(&mut Job<'a>) -> Result<()> + Sync) {
+    let workers = jobs.len().min(BOARDS_AT_ONCE);
+    let queue = Mutex::new(jobs.iter_mut());
+    let next = || queue.lock().expect("taking a job does not panic").next();
+    thread::scope(|scope| {
+        for _ in 0..workers {
+            scope.spawn(|| {
+                while let Some(job) = next() {
+                    job.attempt(&stage);
+                }
+            });
+        }
+    });
+}

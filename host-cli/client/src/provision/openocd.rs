@@ -1,0 +1,178 @@
+//! Runs OpenOCD with the scripts of `tools/openocd`.
+//!
+//! Its arguments are all constants. It works in a private folder, where files have fixed names,
+//! and gets other values from its environment. So no text of the user's is ever read as Tcl.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Once};
+use std::time::{Duration, Instant};
+use std::{env, io, thread};
+
+use tempfile::TempDir;
+
+use super::{Error, Probe, Result};
+use crate::connection::Simulator;
+use crate::{Board, Event, Observer, Options};
+
+const ST_LINK: &str = include_str!("../../../../tools/openocd/stlink.cfg");
+const SIMULATOR: &str = include_str!("../../../../tools/openocd/simulator.cfg");
+const PROCEDURES: &str = include_str!("../../../../tools/openocd/token.cfg");
+const PROBE_VARIABLE: &str = "TOKEN_PROBE";
+const PORT_VARIABLE: &str = "TOKEN_DEBUG_PORT";
+const LOG: &str = "log";
+
+/// Erasing a whole chip takes 32 s at worst.
+const TIME_LIMIT: Duration = Duration::from_secs(300);
+const RETRY: Duration = Duration::from_millis(100);
+const POLL: Duration = Duration::from_millis(20);
+
+pub struct OpenOcd {
+    folder: TempDir,
+    variable: Option<(&'static str, String)>,
+    observer: Arc<dyn Observer>,
+    _simulator: Option<Simulator>,
+}
+
+impl OpenOcd {
+    /// Fails unless OpenOCD is installed. It touches no probe.
+    pub fn check_installed() -> Result<()> {
+        let version = Command::new("openocd").arg("--version").output();
+        version.map(drop).map_err(Error::NoOpenOcd)
+    }
+
+    pub fn new(probe: &Probe, options: &Options) -> Result<Self> {
+        Self::check_installed()?;
+        let (adapter, variable, simulator) = match probe {
+            Probe::StLink(serial) => (ST_LINK, serial.clone().map(|it| (PROBE_VARIABLE, it)), None),
+            Probe::Simulator { board, flash } => {
+                let (simulator, port) = start_in_turn(*board, flash.as_deref(), options)?;
+                (SIMULATOR, Some((PORT_VARIABLE, port)), Some(simulator))
+            }
+        };
+        let openocd = Self {
+            folder: TempDir::new().map_err(temporary_folder_failed)?,
+            variable,
+            observer: options.observer.clone(),
+            _simulator: simulator,
+        };
+        openocd.provide("adapter.cfg", adapter.as_bytes())?;
+        openocd.provide("token.cfg", PROCEDURES.as_bytes())?;
+        Ok(openocd)
+    }
+
+    /// Puts a file where the procedures look for it.
+    pub fn provide(&self, name: &'static str, contents: &[u8]) -> Result<()> {
+        fs::write(self.folder.path().join(name), contents).map_err(temporary_folder_failed)
+    }
+
+    /// Connects, and calls procedures of `token.cfg` until one fails.
+    pub fn run(&self, procedures: &[&'static str]) -> Result<Report> {
+        let log_path = self.folder.path().join(LOG);
+        let log = File::create(&log_path).map_err(temporary_folder_failed)?;
+        let mut command = Command::new("openocd");
+        command.args(["-f", "adapter.cfg", "-f", "token.cfg"]);
+        for line in [&["init"], procedures, &["shutdown"]].concat() {
+            command.args(["-c", line]);
+        }
+        command
+            .current_dir(&self.folder)
+            .env_remove(PROBE_VARIABLE)
+            .envs(self.variable.clone())
+            .stdin(Stdio::null())
+            .stdout(log.try_clone().map_err(temporary_folder_failed)?)
+            .stderr(log);
+        let mut child = command.spawn().map_err(Error::NoOpenOcd)?;
+        let succeeded = self.wait(&mut child).inspect_err(|_| {
+            let _ = child.kill().and_then(|()| child.wait());
+        })?;
+
+        let log = fs::read(log_path).map_err(temporary_folder_failed)?;
+        let report = Report(String::from_utf8_lossy(&log).into());
+        if succeeded {
+            Ok(report)
+        } else {
+            Err(report.failure())
+        }
+    }
+
+    fn wait(&self, child: &mut Child) -> Result<bool> {
+        let start = Instant::now();
+        loop {
+            if let Some(status) = child.try_wait().map_err(Error::NoOpenOcd)? {
+                return Ok(status.success());
+            }
+            if self.observer.cancelled() {
+                return Err(crate::Error::Cancelled.into());
+            }
+            if start.elapsed() > TIME_LIMIT {
+                return Err(Error::OpenOcd(format!("it ran for over {TIME_LIMIT:?}")));
+            }
+            thread::sleep(POLL);
+        }
+    }
+}
+
+/// Waits for a simulated chip that another program has, as for a token.
+fn start_in_turn(
+    board: Board,
+    flash: Option<&Path>,
+    options: &Options,
+) -> crate::Result<(Simulator, String)> {
+    let start = Instant::now();
+    let announcement = Once::new();
+    loop {
+        match Simulator::start_debug_port(board, flash) {
+            Err(crate::Error::Busy) if options.wait.is_none_or(|limit| start.elapsed() < limit) => {
+            }
+            result => return result,
+        }
+        announcement.call_once(|| options.observer.notify(Event::WaitingForTurn));
+        if options.observer.cancelled() {
+            return Err(crate::Error::Cancelled);
+        }
+        thread::sleep(RETRY);
+    }
+}
+
+fn temporary_folder_failed(cause: io::Error) -> Error {
+    Error::file(env::temp_dir())(cause)
+}
+
+/// All that OpenOCD printed.
+pub struct Report(pub(super) String);
+
+impl Report {
+    /// The numbers of each line that the procedures reported under this name.
+    pub fn all(&self, name: &str) -> impl Iterator<Item = Vec<u32>> {
+        let prefix = format!("token: {name} ");
+        let number = |text: &str| u32::from_str_radix(text.trim_start_matches("0x"), 16).ok();
+        self.0.lines().filter_map(move |line| {
+            let numbers = line.strip_prefix(&prefix)?.split_whitespace();
+            numbers.map(number).collect()
+        })
+    }
+
+    pub fn number(&self, name: &str) -> Option<u32> {
+        self.all(name).next()?.first().copied()
+    }
+
+    /// OpenOCD's first complaints name the cause, and the rest follow from it.
+    pub fn failure(&self) -> Error {
+        const SHOWN: usize = 3;
+        let lines = || self.0.lines().map(str::trim).filter(|it| !it.is_empty());
+        if let Some((_, id)) = lines().find_map(|line| line.split_once("UNEXPECTED idcode: ")) {
+            return Error::WrongChip {
+                found: format!("one whose debug port has the ID {id}"),
+                wanted: "an STM32F407 or an STM32F207".into(),
+            };
+        }
+        let complaints = lines().filter_map(|line| Some(line.split_once("Error: ")?.1));
+        let mut shown: Vec<_> = complaints.take(SHOWN).collect();
+        if shown.is_empty() {
+            shown.extend(lines().next_back());
+        }
+        Error::OpenOcd(shown.join("; "))
+    }
+}

@@ -1,0 +1,70 @@
+//! The PINs and PUKs that provisioning has generated.
+
+use serde::{Deserialize, Serialize};
+use zeroize::Zeroizing;
+
+use super::Records;
+use crate::{Identity, Pin, Puk, Result, random};
+
+/// Crockford's base 32, which has no two letters that look alike.
+const PIN_ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+/// 60 bits: only the PIN's strength protects the keys from someone who can read the flash.
+const PIN_CHARACTERS: usize = 12;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Pins {
+    tokens: Vec<Credentials>,
+}
+
+impl Records for Pins {
+    const FORMAT: &str = "pqtoken pins";
+    const MODE: u32 = 0o600;
+}
+
+impl Pins {
+    /// Those of this token since its latest `init`, and of no impostor.
+    pub fn of(self, identity: &Identity) -> Option<Credentials> {
+        let fingerprint = identity.fingerprint().to_string();
+        (self.tokens.into_iter()).find(|entry| entry.fingerprint == fingerprint)
+    }
+
+    /// For a token that has no PIN, so that any earlier entry for its identity opens nothing.
+    pub fn set(&mut self, credentials: Credentials) {
+        (self.tokens).retain(|entry| entry.identity != credentials.identity);
+        self.tokens.push(credentials);
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Credentials {
+    serial: String,
+    label: String,
+    identity: String,
+    fingerprint: String,
+    pin: Zeroizing<String>,
+    puk: Zeroizing<String>,
+}
+
+impl Credentials {
+    pub fn generate(serial: &str, label: &str, identity: &Identity) -> Self {
+        let bytes = Zeroizing::new(random::<PIN_CHARACTERS>());
+        let character = |&byte| char::from(PIN_ALPHABET[usize::from(byte) % PIN_ALPHABET.len()]);
+        Self {
+            serial: serial.into(),
+            label: label.into(),
+            identity: identity.key.fingerprint(),
+            fingerprint: identity.fingerprint().to_string(),
+            pin: Zeroizing::new(bytes.iter().map(character).collect()),
+            puk: Puk::generate().to_text(),
+        }
+    }
+
+    pub fn pin(&self) -> Result<Pin> {
+        Pin::new(&self.pin)
+    }
+
+    pub fn puk(&self) -> Result<Puk> {
+        Puk::parse(&self.puk)
+    }
+}
