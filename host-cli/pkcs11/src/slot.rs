@@ -1,0 +1,171 @@
+//! One token's place, and what its sessions share: the login and the objects.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use cryptoki_sys::*;
+use token_client::{Device, Fingerprint, Info, Login, Options, State, Tries};
+
+use crate::failure::{Failure, Result};
+use crate::lease::{Connection, Lease};
+use crate::objects::Objects;
+use crate::session::SessionState;
+use crate::settings::Settings;
+use crate::{lock, new_handle};
+
+/// We cannot tell a person from a loop, so the last tries are left for `host-cli` at a terminal.
+pub const TRIES: Tries = Tries::SpareTheLast;
+
+pub struct Slot {
+    pub id: CK_SLOT_ID,
+    pub device: Device,
+    pub lease: Lease,
+    state: Mutex<SlotState>,
+}
+
+/// It starts afresh when the last session ends.
+#[derive(Default)]
+pub struct SlotState {
+    /// The token that the sessions were opened with.
+    token: Option<Fingerprint>,
+    pub sessions: HashMap<CK_SESSION_HANDLE, Arc<SessionState>>,
+    pub login: Option<Login>,
+    pub objects: Objects,
+}
+
+impl SlotState {
+    pub fn log_out(&mut self) {
+        self.login = None;
+        self.objects.invalidate_private();
+    }
+}
+
+impl Slot {
+    pub fn new(id: CK_SLOT_ID, device: Device, settings: &Settings) -> Self {
+        let options = Options {
+            device: Some(device.clone()),
+            ..settings.options.clone()
+        };
+        Self {
+            id,
+            device,
+            lease: Lease::new(options, settings.hold),
+            state: Mutex::default(),
+        }
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, SlotState> {
+        lock(&self.state)
+    }
+
+    /// Looks without taking the token. If it has gone, so have its sessions.
+    pub fn poll_presence(&self) -> bool {
+        let attached = || token_client::attached().into_iter();
+        let present = match &self.device {
+            Device::Simulator { .. } => true,
+            Device::Serial(serial) => attached().any(|token| token.serial == *serial),
+            Device::Port(port) => Path::new(port).exists() || attached().any(|it| it.port == *port),
+        };
+        if !present {
+            self.close_sessions();
+        }
+        present
+    }
+
+    pub fn token_info(&self) -> Result<Info> {
+        self.with_whichever_token(|connection| Ok(connection.token.info().clone()))
+    }
+
+    pub fn open_session(&self, writable: bool) -> Result<CK_SESSION_HANDLE> {
+        self.with_whichever_token(|connection| {
+            if connection.token.info().state != State::Ready {
+                let reason = "the token is not ready for use; see `host-cli info`";
+                return Err(Failure::new(CKR_TOKEN_NOT_RECOGNIZED, reason));
+            }
+            let (handle, mut state) = (new_handle(), self.state());
+            if state.token.replace(connection.fingerprint).is_none() {
+                connection.objects_are_read = false;
+            }
+            let session = Arc::new(SessionState::new(writable));
+            state.sessions.insert(handle, session);
+            Ok(handle)
+        })
+    }
+
+    pub fn close_session(&self, handle: CK_SESSION_HANDLE) {
+        let mut state = self.state();
+        state.sessions.remove(&handle);
+        state.objects.destroy_those_of(handle);
+        if state.sessions.is_empty() {
+            *state = SlotState::default();
+            drop(state);
+            self.lease.release();
+        }
+    }
+
+    pub fn close_sessions(&self) {
+        *self.state() = SlotState::default();
+        self.lease.release();
+    }
+
+    /// A token that has gone, or is no longer the same, ends every session.
+    pub fn with_token<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
+        let result = self.lease.with(|connection| {
+            let expected = self.state().token;
+            if expected.is_some_and(|expected| expected != connection.fingerprint) {
+                let reason = "the token has been reset, or replaced by another";
+                return Err(Failure::new(CKR_DEVICE_REMOVED, reason));
+            }
+            work(connection)
+        });
+        result.map_err(|mut failure| {
+            if matches!(
+                failure.code,
+                CKR_DEVICE_REMOVED | CKR_TOKEN_NOT_PRESENT | CKR_TOKEN_NOT_RECOGNIZED
+            ) {
+                let ended = std::mem::take(&mut *self.state());
+                if !ended.sessions.is_empty() {
+                    failure.code = CKR_DEVICE_REMOVED;
+                }
+            }
+            failure
+        })
+    }
+
+    /// For calls outside a session, which care about the token that is there now.
+    fn with_whichever_token<T>(&self, work: impl Fn(&mut Connection) -> Result<T>) -> Result<T> {
+        let attempt = || {
+            self.with_token(|connection| {
+                connection.token.refresh_info()?;
+                work(connection)
+            })
+        };
+        match attempt() {
+            Err(failure) if failure.code == CKR_DEVICE_REMOVED => attempt(),
+            result => result,
+        }
+    }
+
+    /// A token that was given back is locked, and gets the login's PIN again.
+    pub fn with_unlocked_token<T>(
+        &self,
+        work: impl FnOnce(&mut Connection) -> Result<T>,
+    ) -> Result<T> {
+        self.with_token(|connection| {
+            let login = self.state().login.clone().ok_or(CKR_USER_NOT_LOGGED_IN)?;
+            if !connection.token.is_unlocked()
+                && let Err(error) = connection.token.resume(&login, TRIES)
+            {
+                // The PIN may have been changed meanwhile, and must not cost a second try.
+                self.state().log_out();
+                let mut failure = Failure::from(error);
+                if matches!(failure.code, CKR_PIN_INCORRECT | CKR_PIN_LOCKED) {
+                    failure.code = CKR_USER_NOT_LOGGED_IN;
+                }
+                return Err(failure);
+            }
+            work(connection)
+        })
+    }
+}

@@ -1,0 +1,87 @@
+//! python-pkcs11, from the environment that `make test` installs into `build/venv`.
+
+use std::path::Path;
+use std::process::Command;
+
+use system_tests::{PIN, Run, peers, program};
+
+use crate::fixture::{Fixture, module_path};
+
+const MANUAL: &str = include_str!("../../../../docs/pkcs11.md");
+const INSTALLED_MODULE: &str = "/usr/lib/pkcs11/libpqtoken_pkcs11.so";
+
+fn python(token: &Fixture) -> Option<Command> {
+    let python = Path::new(env!("FIRMWARE_BUILD_DIR")).join("venv/bin/python");
+    let import = Command::new(&python).args(["-c", "import pkcs11"]).output();
+    if !import.is_ok_and(|output| output.status.success()) {
+        peers::skip("it needs python-pkcs11 in build/venv");
+        return None;
+    }
+    Some(token.sandbox.program(python))
+}
+
+/// It uses a simulator that the module starts itself, as a reader's would.
+#[test]
+fn the_manuals_example_signs_and_decapsulates() {
+    let token = Fixture::new(&[]);
+    let (Some(mut python), Some(openssl)) = (python(&token), peers::openssl()) else {
+        return;
+    };
+    let files = &token.sandbox;
+    for command in [
+        "init --label demo",
+        "keygen release",
+        "pubkey release -o pub",
+    ] {
+        files.run(&format!("--device sim {command}")).succeeds();
+    }
+    files.write("release.txt", "Version 1.0 is ready.");
+    let blocks = MANUAL.split("```python\n").skip(1);
+    let example: String = blocks
+        .map(|rest| rest.split("```").next().unwrap())
+        .collect();
+    let example = example.replace(INSTALLED_MODULE, module_path().to_str().unwrap());
+    python.args(["-c", &example]).env("HOST_CLI_DEVICE", "sim");
+    python.env("PATH", program("token-sim").parent().unwrap());
+    python
+        .run_with_input(format!("{PIN}\n").as_bytes())
+        .succeeds();
+
+    let mut verify = files.program(openssl);
+    verify.args(
+        "pkeyutl -verify -pubin -inkey pub -in release.txt -sigfile release.txt.sig".split(' '),
+    );
+    verify.run().succeeds();
+}
+
+#[test]
+fn a_forked_child_and_its_parent_take_turns() {
+    let token = Fixture::new(&["keygen key --no-touch"]);
+    let Some(mut python) = python(&token) else {
+        return;
+    };
+    python.args(["-c", include_str!("fork.py")]);
+    python.arg(module_path()).arg(PIN);
+    python.envs([("HOST_CLI_PKCS11_HOLD", "3600"), ("HOST_CLI_WAIT", "60")]);
+    assert_eq!(
+        python.run().succeeds(),
+        "parent 3309\nchild 3309\nparent 3309\n"
+    );
+}
+
+#[test]
+fn the_log_names_a_bad_setting() {
+    let token = Fixture::new(&[]);
+    let Some(mut python) = python(&token) else {
+        return;
+    };
+    python.args(["-c", "import pkcs11, sys; pkcs11.lib(sys.argv[1])"]);
+    python.arg(module_path());
+    python.envs([
+        ("HOST_CLI_DEVICE", "simulator"),
+        ("HOST_CLI_PKCS11_LOG", "1"),
+    ]);
+    python
+        .run()
+        .fails(1, "pqtoken: HOST_CLI_DEVICE: a device is");
+}
