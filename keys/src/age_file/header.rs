@@ -64,7 +64,7 @@ impl Header {
         match stanzas.len() {
             0 => Err(FileError::OtherKeyTypes),
             1..=MAX_RECIPIENTS => Ok(Self { bytes, stanzas }),
-            _ => Err(FileError::RecipientCount),
+            _ => Err(FileError::HeaderTooLong),
         }
     }
 
@@ -107,7 +107,7 @@ fn read_bytes(input: &mut impl BufRead) -> Result<Vec<u8>, FileError> {
             return Err(FileError::damaged("it ends within its header"));
         }
     }
-    Err(FileError::RecipientCount)
+    Err(FileError::HeaderTooLong)
 }
 
 fn parse(bytes: &[u8]) -> Result<Decryptor<&[u8]>, FileError> {

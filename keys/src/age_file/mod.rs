@@ -50,6 +50,8 @@ pub enum FileError {
     Recipient(#[from] Error),
     #[error("a file has 1 to {MAX_RECIPIENTS} recipients")]
     RecipientCount,
+    #[error("its header is too long: the limit is {MAX_RECIPIENTS} recipients")]
+    HeaderTooLong,
     #[error("it is not an age file")]
     NotAge,
     #[error("it was changed or cut short ({0})")]

@@ -33,7 +33,7 @@ pub struct Signer {
 impl Signer {
     /// Refuses a certificate that cannot sign files today. `others` may include it.
     pub fn new(own: &Certificate, others: &[Certificate]) -> Result<Self, Error> {
-        own.check_signs(FILE_SIGNING, Time::now())
+        own.check_serves(FILE_SIGNING, Time::now())
             .map_err(Error::UnfitCertificate)?;
         let mut distinct = Vec::new();
         for certificate in others.iter().chain([own]) {

@@ -1,7 +1,7 @@
 //! Reading and checking signatures.
 
 use cms::cert::CertificateChoices;
-use cms::content_info::ContentInfo;
+use cms::content_info::{CmsVersion, ContentInfo};
 use cms::signed_data::{SignedData, SignerIdentifier, SignerInfo};
 use der::Encode;
 use der::asn1::{ObjectIdentifier, OctetString};
@@ -55,6 +55,19 @@ impl Signature {
             }
         }
         let signer = Document::only(signed.signer_infos.0.into_vec(), "one signer")?;
+        let version = match signer.sid {
+            SignerIdentifier::IssuerAndSerialNumber(_) => CmsVersion::V1,
+            SignerIdentifier::SubjectKeyIdentifier(_) => CmsVersion::V3,
+        };
+        let is_listed = signed
+            .digest_algorithms
+            .iter()
+            .any(|digest| digest.oid == signer.digest_alg.oid);
+        if [signed.version, signer.version] != [version; 2] || !is_listed {
+            return Err(Error::malformed("CMS signature")(
+                "its fields contradict each other",
+            ));
+        }
         let enclosed_content = content.econtent.map(|content| content.decode_as());
         Ok(Self {
             algorithm: Algorithm::from_identifier(&signer.signature_algorithm)?,

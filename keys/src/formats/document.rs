@@ -2,7 +2,7 @@
 
 use der::asn1::AnyRef;
 use der::{Decode, Tag, Tagged};
-use pem::{EncodeConfig, LineEnding, Pem};
+use pem::{EncodeConfig, LineEnding, Pem, PemError};
 use zeroize::Zeroizing;
 
 use super::{MAX_FILE_SIZE, text};
@@ -29,7 +29,7 @@ impl Kind {
             "CERTIFICATE" => Self::Certificate,
             "CERTIFICATE REQUEST" | "NEW CERTIFICATE REQUEST" => Self::Request,
             "CMS" | "PKCS7" | "SIGNED MESSAGE" => Self::Cms,
-            _ => Self::Other(format!("a PEM block of type {label:.40?}")),
+            _ => Self::Other(format!("a PEM block of type {label:?}")),
         }
     }
 
@@ -119,14 +119,26 @@ impl Document {
             }
             Err(cause) => cause,
         };
-        // A SEQUENCE with a two-byte length, as no text begins.
-        if file.starts_with(&[0x30, 0x82]) {
-            return Err(Error::malformed("DER file")(not_der));
+        match file {
+            // A SEQUENCE with a long or an indefinite length, as no text begins.
+            [0x30, 0x80..=0x84, ..] => Err(Error::malformed("DER file")(not_der)),
+            _ => Self::read_pem(&text::decode(file)),
         }
-        let text = text::decode(file);
-        let blocks = pem::parse_many(text.as_bytes()).map_err(Error::malformed("PEM file"))?;
+    }
+
+    fn read_pem(text: &str) -> Result<Vec<Self>, Error> {
+        let malformed = Error::malformed("PEM file");
+        // The library takes all that comes before a blank line for headers, which we never need.
+        let lines = text::content_lines(text).map(|(_, line)| line);
+        let lines: Vec<_> = lines.filter(|line| !line.contains(':')).collect();
+        let text = Zeroizing::new(lines.join("\n"));
+        // The library's messages quote the file, which may be a private key.
+        let blocks = pem::parse_many(text.as_bytes()).map_err(|cause| match cause {
+            PemError::InvalidData(_) => malformed("its Base64 is not valid"),
+            _ => malformed("its BEGIN and END lines do not match"),
+        })?;
         if blocks.len() < text.matches("-----BEGIN ").count() {
-            return Err(Error::malformed("PEM file")("a BEGIN line has no END line"));
+            return Err(malformed("a BEGIN line has no END line"));
         }
         let document = |block: Pem| Self {
             kind: Kind::of_label(block.tag()),

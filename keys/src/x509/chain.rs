@@ -2,10 +2,11 @@
 //! revocation, and refusing the constraints that it does not enforce.
 
 use der::oid::db::rfc5280 as oid;
+use x509_cert::ext::pkix::KeyUsage;
 
 use super::{Certificate, ObjectIdentifier, Role, Time, usage};
-use crate::Rejection;
 use crate::formats::spki::oid_name;
+use crate::{Purpose, Rejection};
 
 /// A certificate that restricts its usage may sign files if it names one of these.
 pub const FILE_SIGNING: &[ObjectIdentifier] =
@@ -27,16 +28,16 @@ const UNDERSTOOD: [ObjectIdentifier; 5] = [
 const CONSTRAINTS: [ObjectIdentifier; 2] =
     [oid::ID_CE_NAME_CONSTRAINTS, oid::ID_CE_POLICY_CONSTRAINTS];
 
-/// Finds a chain from `signer` through `intermediates` to any certificate in `trusted`, and returns
-/// it, signer first. Each link must be valid at `time`, and allow one of `usages` if it lists any.
+/// Finds a chain from `leaf` through `intermediates` to any certificate in `trusted`, and returns
+/// it, leaf first. Each link must be valid at `time`, and allow one of `usages` if it lists any.
 pub fn check_chain<'a>(
-    signer: &'a Certificate,
+    leaf: &'a Certificate,
     intermediates: &'a [Certificate],
     trusted: &'a [Certificate],
     usages: &[ObjectIdentifier],
     time: Time,
 ) -> Result<Vec<&'a Certificate>, Rejection> {
-    signer.check_signs(usages, time)?;
+    leaf.check_serves(usages, time)?;
     let mut search = Search {
         intermediates,
         trusted,
@@ -44,7 +45,7 @@ pub fn check_chain<'a>(
         time,
         tries_left: MAX_ISSUERS_TRIED,
     };
-    search.complete(vec![signer])
+    search.complete(vec![leaf])
 }
 
 struct Search<'a, 'u> {
@@ -99,13 +100,25 @@ impl<'a> Search<'a, '_> {
 }
 
 impl Certificate {
-    /// Checks all that this certificate alone says against a signature by its key.
-    pub fn check_signs(&self, usages: &[ObjectIdentifier], time: Time) -> Result<(), Rejection> {
-        if self
-            .key_usage
-            .is_some_and(|key| !key.digital_signature() && !key.non_repudiation())
-        {
-            return Err(Rejection::unusable(self, "its key usage excludes signing"));
+    /// Checks all that this certificate alone says against using its key for what the key is for.
+    pub(crate) fn check_serves(
+        &self,
+        usages: &[ObjectIdentifier],
+        time: Time,
+    ) -> Result<(), Rejection> {
+        let key = self
+            .public_key()
+            .map_err(|cause| Rejection::unusable(self, cause))?;
+        let purpose = key.algorithm().purpose();
+        let is_allowed = |usage: KeyUsage| match purpose {
+            Purpose::Signing => usage.digital_signature() || usage.non_repudiation(),
+            _ => usage.key_encipherment(),
+        };
+        if !self.key_usage.is_none_or(is_allowed) {
+            return Err(Rejection::unusable(
+                self,
+                format!("its key usage excludes {purpose}"),
+            ));
         }
         self.check_link(usages, time)
     }

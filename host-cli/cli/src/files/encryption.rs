@@ -177,6 +177,7 @@ fn explain(cause: FileError, file: &Path, output: &Path) -> Error {
         FileError::Write(cause) => return Error::write(output, cause),
         FileError::Recipient(cause) => return cause.into(),
         FileError::RecipientCount => return Error::new(Status::Usage, "too_large", cause),
+        FileError::HeaderTooLong => ("not_decrypted", "ask for a copy with fewer recipients"),
         FileError::NotAge => ("not_decrypted", "check that this is the right file"),
         FileError::Damaged(_) => ("not_decrypted", "get a fresh copy from its source"),
         FileError::Passphrase | FileError::OtherKeyTypes => ("other_key", "use `age --decrypt`"),

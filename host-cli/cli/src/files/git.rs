@@ -146,7 +146,8 @@ fn status_lines(verdict: &Verdict) -> String {
     let lines = match verdict.result {
         Ok(_) => vec![
             format!("GOODSIG {id} {name}"),
-            format!("VALIDSIG {id} "),
+            // Git reads the first and the tenth field, and miscounts lines if there are fewer.
+            format!("VALIDSIG {id} 0 0 0 0 0 0 0 00 {id}"),
             "TRUST_FULLY 0 shell".into(),
         ],
         Err(Rejection::Mismatch | Rejection::ContentChanged | Rejection::AttributesChanged) => {
