@@ -1,0 +1,160 @@
+//! libFuzzer's entry points for every decoder in the crate. `run`, beside this file, links them.
+//!
+//! No input may panic, and none may pass for a signature or a file that was not made here.
+
+use std::ffi::c_int;
+use std::sync::LazyLock;
+use std::{fs, slice};
+
+use der::asn1::OctetStringRef;
+use der::{Decode, Encode};
+use token_keys::age_file::{self, Encoding, EncryptedFile};
+use token_keys::x509::{AlternativeName, Certificate, Name, Request, Role, Template, Time};
+use token_keys::{Algorithm, Draft, PrivateKey, PublicKey, Rejection, Trust, Verifier, cms};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const CONTENT: &[u8] = b"the one message that is ever signed or encrypted";
+
+static SIGNER: LazyLock<PrivateKey> = LazyLock::new(|| key(Algorithm::MlDsa44));
+static RECIPIENT: LazyLock<PrivateKey> = LazyLock::new(|| key(Algorithm::MlKem768X25519));
+static ROOT: LazyLock<Certificate> = LazyLock::new(|| {
+    let role = Role::Authority {
+        path_length: Some(0),
+    };
+    let root = Template {
+        role,
+        ..template("CN=Root").unwrap()
+    };
+    signed(root.self_signed().unwrap()).unwrap()
+});
+
+fn key(algorithm: Algorithm) -> PrivateKey {
+    PrivateKey::from_seed(algorithm, &vec![1; algorithm.seed_size()]).unwrap()
+}
+
+fn template(subject: &str) -> Result<Template> {
+    let validity = "2020-01-01".parse()?..=Time::NEVER;
+    Ok(Template::new(
+        subject.parse()?,
+        SIGNER.public_key().clone(),
+        validity,
+    ))
+}
+
+fn signed<T>(draft: Draft<T>) -> Result<T> {
+    let signature = SIGNER.sign_deterministic(draft.mu())?;
+    Ok(draft.finish(&signature)?)
+}
+
+/// One valid file of each kind, for the fuzzer to start from.
+fn samples() -> Result<Vec<Vec<u8>>> {
+    let (public, names) = (
+        SIGNER.public_key(),
+        vec![AlternativeName::email("a@example.com")?],
+    );
+    let request = signed(Request::draft(&"CN=Ada".parse()?, public, &names)?)?;
+    let leaf = Template {
+        alternative_names: names,
+        ..template("CN=Ada,C=DE")?
+    };
+    let leaf = signed(leaf.issued_by(&ROOT)?)?;
+    let signer = cms::Signer::new(&leaf, &[])?;
+    let mut hasher = signer.hasher();
+    hasher.update(CONTENT);
+    let mut samples = vec![
+        signed(signer.draft(&hasher.finish(), Some(Time::now()))?)?,
+        SIGNER.sign(&public.mu(b"", CONTENT)?)?,
+        request.as_der().into(),
+        leaf.as_der().into(),
+        public.to_text().into(),
+        RECIPIENT.public_key().to_text().into(),
+        br"CN=Ada,O=Example\, Inc.".into(),
+    ];
+    for key in [Algorithm::MlDsa44, Algorithm::MlKem512].map(key) {
+        let spki = key.public_key().to_der()?;
+        let algorithm = spki::SubjectPublicKeyInfoRef::from_der(&spki)?.algorithm;
+        let expanded = OctetStringRef::new(key.expanded())?.to_der()?;
+        samples.push(
+            pkcs8::PrivateKeyInfoRef::new(algorithm, OctetStringRef::new(&expanded)?).to_der()?,
+        );
+    }
+    for encoding in [Encoding::Binary, Encoding::Armored] {
+        let mut file = Vec::new();
+        age_file::encrypt(
+            &[RECIPIENT.public_key().clone()],
+            encoding,
+            CONTENT,
+            &mut file,
+        )?;
+        samples.push(file);
+    }
+    Ok(samples)
+}
+
+fn verify(trust: Trust, signature: &[u8], content: &[u8]) -> std::result::Result<(), Rejection> {
+    let verifier = Verifier::new(trust);
+    let claim = verifier.read(signature)?;
+    let mut hasher = claim.hasher()?;
+    hasher.update(content);
+    verifier
+        .judge(&claim, &claim.mu(&hasher.finish())?)
+        .map(drop)
+}
+
+fn decrypt(file: &[u8]) -> Result<Vec<u8>> {
+    let file = EncryptedFile::open(file)?;
+    let secrets: Vec<_> = file
+        .ciphertexts()
+        .map(|c| RECIPIENT.decapsulate(c).unwrap())
+        .collect();
+    let mut plaintext = Vec::new();
+    file.decrypt(&secrets, &mut plaintext)?;
+    Ok(plaintext)
+}
+
+fn decode_as_everything(file: &[u8]) {
+    if let Ok(key) = PublicKey::decode(file) {
+        assert_eq!(PublicKey::decode(key.to_text().as_bytes()), Ok(key));
+    }
+    if let Ok(key) = PrivateKey::decode(file)
+        && let Ok(signature) = key.sign_deterministic(&[0; 64])
+    {
+        assert!(key.public_key().verify(&[0; 64], &signature));
+    }
+    for certificate in Certificate::decode_all(file).unwrap_or_default() {
+        assert!(!certificate.subject().to_string().contains('\n'));
+    }
+    if let Some(request) = Request::decode(file).ok().filter(Request::is_authentic) {
+        assert_eq!(request.subject.to_string(), "CN=Ada");
+    }
+    if let Ok(Ok(name)) = str::from_utf8(file).map(str::parse::<Name>) {
+        assert!(!name.to_string().contains('\n'));
+    }
+    if let Ok(plaintext) = decrypt(file) {
+        assert_eq!(plaintext, CONTENT);
+    }
+    if verify(Trust::Authorities(vec![ROOT.clone()]), file, CONTENT).is_ok() {
+        assert!(verify(Trust::Key(SIGNER.public_key().clone()), file, CONTENT).is_ok());
+    }
+    assert!(verify(Trust::Key(SIGNER.public_key().clone()), file, b"a forgery").is_err());
+}
+
+/// Adds the samples to the corpus in the working folder.
+#[unsafe(no_mangle)]
+extern "C" fn LLVMFuzzerInitialize(_count: *mut c_int, _arguments: *mut ()) -> c_int {
+    for (index, sample) in samples().unwrap().iter().enumerate() {
+        fs::write(format!("corpus/sample-{index}"), sample).unwrap();
+    }
+    0
+}
+
+/// # Safety
+///
+/// `data` points to `size` bytes.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn LLVMFuzzerTestOneInput(data: *const u8, size: usize) -> c_int {
+    // SAFETY: libFuzzer passes an allocation of this size, even when that is zero.
+    decode_as_everything(unsafe { slice::from_raw_parts(data, size) });
+    0
+}

@@ -1,0 +1,112 @@
+use system_tests::{Outcome, Run, program};
+
+use crate::Desk;
+
+/// The real git, in a repository that signs with the key `ada`, and away from the user's settings.
+struct Repository(Desk);
+
+impl Repository {
+    fn new() -> Self {
+        let desk = Desk::new();
+        desk.script(
+            "host-cli keygen ca
+             host-cli keygen ada
+             host-cli cert --key ca --subject CN=CA -o ca.pem
+             host-cli csr --key ada --subject CN=Ada --email ada@example.com -o ada.csr
+             host-cli cert --key ca --csr ada.csr",
+        );
+        let repository = Self(desk);
+        repository.git("init").succeeds();
+        for (name, value) in [
+            ("user.name", "Ada"),
+            ("user.email", "ada@example.com"),
+            ("user.signingKey", "ada"),
+            ("gpg.format", "x509"),
+            ("gpg.x509.program", program("host-cli").to_str().unwrap()),
+        ] {
+            repository
+                .command("config")
+                .args([name, value])
+                .run()
+                .succeeds();
+        }
+        repository
+    }
+
+    fn command(&self, arguments: &str) -> std::process::Command {
+        let mut git = self.0.program("git");
+        // Under a git hook, these would point at the developer's own repository.
+        for (name, _) in std::env::vars_os() {
+            if name.as_encoded_bytes().starts_with(b"GIT_") {
+                git.env_remove(name);
+            }
+        }
+        git.env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .env("GIT_CONFIG_NOSYSTEM", "1");
+        git.args(arguments.split_whitespace());
+        git
+    }
+
+    fn git(&self, arguments: &str) -> Outcome {
+        self.command(arguments).run()
+    }
+
+    /// Git's letter for a commit's signature.
+    fn verdict(&self, commit: &str) -> String {
+        self.git(&format!("log -1 --format=%G? {commit}"))
+            .succeeds()
+            .trim()
+            .into()
+    }
+}
+
+#[test]
+fn commits_and_tags_are_good_only_unchanged_and_under_a_trusted_ca() {
+    let repository = Repository::new();
+    repository
+        .git("commit --allow-empty -S -m first")
+        .succeeds();
+    repository.git("tag -s -m release v1").succeeds();
+    repository
+        .git("verify-commit HEAD")
+        .fails(1, "git config --add host-cli.ca");
+    assert_eq!(repository.verdict("HEAD"), "E");
+
+    repository.git("config host-cli.ca ca.pem").succeeds();
+    repository.git("verify-commit HEAD").succeeds();
+    repository.git("verify-tag v1").succeeds();
+    let log = repository.git("log --show-signature").succeeds();
+    assert!(
+        log.contains("good signature by CN=Ada <ada@example.com>, under CN=CA"),
+        "{log}"
+    );
+    let fields = repository.git("log --format=%G?,%GT,%GS").succeeds();
+    assert_eq!(fields, "G,fully,CN=Ada <ada@example.com>\n");
+
+    let changed = repository
+        .git("cat-file commit HEAD")
+        .succeeds()
+        .replace("\nfirst", "\nother");
+    let mut store = repository.command("hash-object -t commit -w --stdin");
+    let changed = store.run_with_input(changed.as_bytes()).succeeds();
+    repository
+        .git(&format!("verify-commit {changed}"))
+        .fails(1, "not the one that was signed");
+    assert_eq!(repository.verdict(&changed), "B");
+}
+
+#[test]
+fn a_signer_outside_the_trusted_ca_is_not_good() {
+    let repository = Repository::new();
+    repository
+        .0
+        .script("host-cli cert --key ada --subject CN=CA --replace");
+    repository.git("config host-cli.ca ca.pem").succeeds();
+    repository
+        .git("commit --allow-empty -S -m first")
+        .succeeds();
+    repository
+        .git("verify-commit HEAD")
+        .fails(1, "not from a trusted CA");
+    assert_eq!(repository.verdict("HEAD"), "E");
+}
