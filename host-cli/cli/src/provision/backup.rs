@@ -1,12 +1,151 @@
-//! `backup`.
+//! `backup` and `restore`.
 
-use crate::{context::Context, error::Error};
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+use token_client::provision::backup::{self, FileError, Restored};
+use token_client::{Error as Client, Refusal};
+
+use crate::context::Context;
+use crate::error::{Error, Status};
+use crate::manage::key_to_json;
+use crate::output::Contents;
+use crate::{input, text};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Write the keys to a file, encrypted to the key that `init --backup-to` named
+    Backup(Backup),
+    /// Add the keys in a backup to a token that holds its restore key
+    Restore(Restore),
+}
 
 impl Command {
-    pub fn run(self, _context: &Context) -> Result<(), Error> {
-        match self {}
+    pub fn run(self, context: &Context) -> Result<(), Error> {
+        match self {
+            Self::Backup(command) => command.run(context),
+            Self::Restore(command) => command.run(context),
+        }
     }
+}
+
+#[derive(clap::Args)]
+pub struct Backup {
+    /// A new file; `-` is standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+}
+
+impl Backup {
+    fn run(self, context: &Context) -> Result<(), Error> {
+        let output = context.output(&self.output, Contents::KeyMaterial)?;
+        let mut token = context.open_token()?;
+        token.check_backup()?;
+        context.unlock(&mut token)?;
+        let made = token.backup()?;
+        output.finish(&made.backup.encode())?;
+
+        for name in &made.left_out {
+            let note = format!("Left out \"{name}\", which was restored through another key.");
+            context.console.note("left_out", note);
+        }
+        if input::is_standard_stream(&self.output) {
+            return Ok(());
+        }
+        let file = text::path(&self.output);
+        let text = match made.included.len() {
+            1 => format!("Backed up 1 key to {file}."),
+            count => format!("Backed up {count} keys to {file}."),
+        };
+        let result = json!({ "file": file, "keys": made.included, "left_out": made.left_out });
+        context.console.print(&result, text)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Restore {
+    /// The key that opens the backup, made or imported with --for-restore
+    #[arg(short, long, value_name = "NAME")]
+    key: String,
+    /// Only check that every key opens and would fit, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// What `backup` wrote; `-` is standard input
+    file: PathBuf,
+}
+
+impl Restore {
+    fn run(self, context: &Context) -> Result<(), Error> {
+        let backup = read(&self.file)?;
+        let mut token = context.open_token()?;
+        let key = token.key(&self.key)?;
+        if !key.policy.for_restore {
+            let error = Error::from(Client::Refused(Refusal::WrongUsage));
+            return Err(error.with_hint("a backup opens only to a key that is --for-restore"));
+        }
+        if !backup.is_for(&key) {
+            let cause = format!("this backup is not for the key \"{}\"", key.name);
+            return Err(unopenable(&self.file, cause));
+        }
+        context.unlock(&mut token)?;
+        let outcome = if self.dry_run {
+            token.check_restore(&key, &backup)
+        } else {
+            token.restore(&key, &backup)
+        };
+        self.print(context, &outcome.map_err(|cause| self.explain(cause))?)
+    }
+
+    fn explain(&self, cause: Client) -> Error {
+        match cause {
+            Client::Refused(Refusal::BadBackup) => unopenable(&self.file, FileError::Damaged),
+            // The name is under the backup's seal, and the token does not say it.
+            Client::Refused(Refusal::NameInUse) => Error {
+                message: "a key in the backup has the name of a different key on the token".into(),
+                ..Error::from(cause).with_hint("delete that key, or restore to another token")
+            },
+            cause => cause.into(),
+        }
+    }
+
+    fn print(&self, context: &Context, keys: &[Restored]) -> Result<(), Error> {
+        let (mut values, mut lines) = (Vec::new(), Vec::new());
+        for Restored { key, was_present } in keys {
+            let verb = match (was_present, self.dry_run) {
+                (true, _) => "Already has",
+                (false, true) => "Would restore",
+                (false, false) => "Restored",
+            };
+            let (name, public_key) = (text::escaped(&key.name), &key.public_key);
+            let (algorithm, fingerprint) = (public_key.algorithm(), public_key.fingerprint());
+            lines.push(format!(
+                "{verb} the {algorithm} key \"{name}\": {fingerprint}"
+            ));
+            let mut value = key_to_json(key);
+            value["was_present"] = (*was_present).into();
+            values.push(value);
+        }
+        if keys.is_empty() {
+            context.console.note("no_keys", "The backup holds no keys.");
+        }
+        let result = json!({ "keys": values, "dry_run": self.dry_run });
+        context.console.print(&result, lines.join("\n"))
+    }
+}
+
+fn read(path: &Path) -> Result<backup::Backup, Error> {
+    let file = input::read(path, backup::MAX_FILE_SIZE, "a backup")?;
+    backup::Backup::decode(&file).map_err(|cause| match cause {
+        FileError::Damaged => unopenable(path, cause),
+        FileError::NotABackup | FileError::Newer => {
+            Error::new(Status::Usage, "bad_input", cause).in_file(path)
+        }
+    })
+}
+
+fn unopenable(path: &Path, cause: impl Display) -> Error {
+    Error::new(Status::Invalid, "bad_backup", cause)
+        .in_file(path)
+        .with_hint("nothing was changed; check --key, or use another copy of the backup")
 }

@@ -1,0 +1,193 @@
+//! `backup` and `restore`, between tokens that share a restore key.
+
+use std::ops::Deref;
+
+use serde_json::{Value, json};
+use sha3::{Digest, Sha3_256};
+use system_tests::{Board, Run, Sandbox, Simulator};
+
+/// A running token, and the computer that it is plugged into.
+struct Desk {
+    user: Sandbox,
+    token: Simulator,
+}
+
+impl Deref for Desk {
+    type Target = Sandbox;
+
+    fn deref(&self) -> &Sandbox {
+        &self.user
+    }
+}
+
+impl Desk {
+    fn blank(token: Simulator) -> Self {
+        let user = token.sandbox();
+        user.write("file", "to be signed");
+        Self { user, token }
+    }
+
+    /// Holds the restore key `vault`, whose public half is in `vault.pem`.
+    fn spare(token: Simulator) -> Self {
+        let desk = Self::blank(token);
+        desk.run("init").succeeds();
+        desk.run("keygen vault --for-restore").succeeds();
+        desk.run("pubkey vault -o vault.pem").succeeds();
+        desk
+    }
+
+    /// Holds the keys `signer` and `opener`, and sends its backups to `spare`.
+    fn working(token: Simulator, spare: &Desk) -> Self {
+        let desk = Self::blank(token);
+        desk.write("vault.pem", spare.read("vault.pem"));
+        desk.run("init --backup-to vault.pem").succeeds();
+        desk.run("keygen signer --alg ml-dsa-44").succeeds();
+        desk.run("keygen opener --alg mlkem768x25519 --no-touch")
+            .succeeds();
+        desk
+    }
+
+    fn back_up_to(&self, spare: &Desk) -> Vec<u8> {
+        self.run("backup -o backup").succeeds();
+        spare.write("backup", self.read("backup"));
+        self.read("backup")
+    }
+
+    fn keys(&self) -> Vec<Value> {
+        let list = self.run("--json keys").json();
+        list["keys"].as_array().unwrap().clone()
+    }
+
+    fn key_names(&self) -> Vec<Value> {
+        self.keys().iter().map(|key| key["name"].clone()).collect()
+    }
+}
+
+const RESTORE: &str = "--json restore --key vault backup";
+
+fn restored_keys_are_the_same(from: Board, to: Board) {
+    let mut spare = Desk::spare(Simulator::start(to));
+    let mut working = Desk::working(Simulator::start(from), &spare);
+    working
+        .run("cert --key signer --subject CN=Signer -o signer.pem")
+        .succeeds();
+    working
+        .run("cert --key signer --import signer.pem")
+        .succeeds();
+    let presses = |desk: &mut Desk| desk.token.control("presses").parse::<u32>().unwrap();
+    let before = [presses(&mut working), presses(&mut spare)];
+    working.back_up_to(&spare);
+    spare.run(RESTORE).succeeds();
+    let after = [presses(&mut working), presses(&mut spare)];
+    assert_eq!(after, before.map(|count| count + 1));
+
+    for (mut key, restored) in working.keys().into_iter().zip(spare.keys()) {
+        key["origin"] = "restored".into();
+        assert_eq!(restored, key);
+    }
+    for desk in [&working, &spare] {
+        desk.run("sign --key signer --deterministic file")
+            .succeeds();
+    }
+    assert_eq!(spare.read("file.sig"), working.read("file.sig"));
+    let certificate = spare.run("cert --key signer").succeeds();
+    assert_eq!(certificate.as_bytes(), working.read("signer.pem"));
+}
+
+#[test]
+fn keys_from_the_m4_work_the_same_on_the_m3() {
+    restored_keys_are_the_same(Board::Stm32f4Discovery, Board::NucleoF207zg);
+}
+
+#[test]
+fn keys_from_the_m3_work_the_same_on_the_m4() {
+    restored_keys_are_the_same(Board::NucleoF207zg, Board::Stm32f4Discovery);
+}
+
+#[test]
+fn a_backup_that_cannot_be_restored_whole_changes_nothing() {
+    let spare = Desk::spare(Simulator::native());
+    let good = Desk::working(Simulator::native(), &spare).back_up_to(&spare);
+    let (body, _digest) = good.split_at(good.len() - 32);
+    let edited = |at: usize| {
+        let mut body = body.to_vec();
+        body[at] ^= 2;
+        body
+    };
+    // With a new digest, only the token can tell.
+    let with_digest = |body: Vec<u8>| [&body[..], &Sha3_256::digest(&body)].concat();
+
+    for (file, status, code) in [
+        (edited(body.len() - 1), 1, "bad_backup"),
+        (with_digest(edited(body.len() - 1)), 1, "bad_backup"),
+        (with_digest(edited(100)), 1, "bad_backup"),
+        (
+            with_digest(edited("pqtoken backup\n".len())),
+            2,
+            "bad_input",
+        ),
+        (Vec::new(), 2, "bad_input"),
+        (vec![0; 1 << 20], 2, "too_large"),
+    ] {
+        spare.write("backup", file);
+        spare.run(RESTORE).fails_with_code(status, code);
+    }
+
+    spare.write("backup", good);
+    let rehearsal = spare.command(RESTORE).arg("--dry-run").run().json();
+    assert_eq!(rehearsal["keys"][1]["name"], "opener");
+    spare.run("keygen opener --for-restore").succeeds();
+    spare
+        .run("restore --key opener backup")
+        .fails(1, "not for the key \"opener\"");
+    spare.run(RESTORE).fails_with_code(3, "name_in_use");
+    assert_eq!(spare.key_names(), ["opener", "vault"]);
+}
+
+#[test]
+fn a_restore_that_lost_its_power_is_finished_by_running_it_again() {
+    let mut spare = Desk::spare(Simulator::start(Board::NucleoF207zg));
+    Desk::working(Simulator::native(), &spare).back_up_to(&spare);
+    // The unlock and the first key take about 400 writes, and the second key over 300.
+    spare.token.control("cut-power 500 1");
+    spare.run(RESTORE).fails_with_code(3, "disconnected");
+    spare.token.control("plug");
+
+    let result = spare.run(RESTORE).json();
+    let was_present = [0, 1].map(|index| &result["keys"][index]["was_present"]);
+    assert_eq!(was_present, [true, false]);
+    assert_eq!(spare.key_names(), ["opener", "signer", "vault"]);
+}
+
+#[test]
+fn without_a_recipient_nothing_leaves_and_a_restore_key_opens_nothing_else() {
+    let spare = Desk::spare(Simulator::native());
+    spare
+        .run("--json backup -o out")
+        .fails_with_code(3, "no_backup_recipient");
+
+    let backup = Desk::working(Simulator::native(), &spare).back_up_to(&spare);
+    let header = "pqtoken backup\n".len() + 3;
+    spare.write("ciphertext", &backup[header + 40..][..1088]);
+    spare
+        .run("--json decaps --key vault --ciphertext ciphertext --secret out")
+        .fails_with_code(3, "wrong_usage");
+    assert!(!spare.path("out").exists());
+}
+
+#[test]
+fn a_restored_key_is_not_backed_up_to_another_recipient() {
+    let elsewhere = Desk::spare(Simulator::native());
+    let middle = Desk::blank(Simulator::native());
+    middle.write("elsewhere.pem", elsewhere.read("vault.pem"));
+    middle.run("init --backup-to elsewhere.pem").succeeds();
+    middle.run("keygen vault --for-restore").succeeds();
+    middle.run("pubkey vault -o vault.pem").succeeds();
+    Desk::working(Simulator::native(), &middle).back_up_to(&middle);
+    middle.run(RESTORE).succeeds();
+
+    let result = middle.run("--json backup -o onward").json();
+    assert_eq!(result["keys"], json!(["vault"]));
+    assert_eq!(result["left_out"], json!(["signer", "opener"]));
+    middle.run("backup -o onward").fails(2, "never overwritten");
+}
