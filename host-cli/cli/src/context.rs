@@ -1,6 +1,6 @@
 //! The global options, and what every command needs from them.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use token_client::{Device, Event, Fingerprint, Observer, Options, Pin, Token, Tr
 
 use crate::console::Console;
 use crate::error::Error;
-use crate::output::{Contents, Output};
+use crate::output::{self, Contents, Output};
 use crate::prompt::Source;
 use crate::{input, interrupt};
 
@@ -131,7 +131,22 @@ impl Context {
                     .with_hint("name an output file"),
             );
         }
+        if self.keeps_secrets_in(path) {
+            return Err(output::would_overwrite(path));
+        }
         Output::create(path, contents)
+    }
+
+    /// Neither the PIN file nor a simulated flash can be told by its contents.
+    fn keeps_secrets_in(&self, path: &Path) -> bool {
+        let flash = self.options.device.as_ref().and_then(Device::flash_file);
+        let mut ours = self
+            .options
+            .pin_file
+            .iter()
+            .chain(&flash)
+            .flat_map(fs::canonicalize);
+        path.is_file() && fs::canonicalize(path).is_ok_and(|path| ours.any(|file| file == path))
     }
 }
 

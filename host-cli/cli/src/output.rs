@@ -165,7 +165,7 @@ fn holds_private_key(path: &Path) -> bool {
     })
 }
 
-fn would_overwrite(path: &Path) -> Error {
+pub fn would_overwrite(path: &Path) -> Error {
     let message = format!(
         "{} exists, and key material is never overwritten",
         text::path(path)

@@ -84,15 +84,33 @@ impl Token {
         Some(self.session.connection().simulator.as_mut()?.control(line))
     }
 
+    /// The token that we must be talking to, if `identity` is not it. Anyone on the cable can end a
+    /// session, and a request meant for one token must not go to whoever answers next.
+    fn other_than(&self, identity: &Identity) -> Option<Fingerprint> {
+        // Without a login only the key must stay: a blank token draws a salt for each session.
+        let earlier = self
+            .identity
+            .as_ref()
+            .filter(|earlier| earlier.key != identity.key);
+        let login = self.login.as_ref().map(|login| login.token);
+        let required = [self.expected, login, earlier.map(Identity::fingerprint)];
+        required
+            .into_iter()
+            .flatten()
+            .find(|&required| required != identity.fingerprint())
+    }
+
     fn open_session(&mut self) -> Result<Identity> {
         let identity = self.session.open()?;
-        let found = identity.fingerprint();
-        if let Some(expected) = self.expected.filter(|&expected| expected != found) {
+        if let Some(expected) = self.other_than(&identity) {
             self.session.close();
-            return Err(Error::OtherToken { expected, found });
+            return Err(Error::OtherToken {
+                expected,
+                found: identity.fingerprint(),
+            });
         }
         self.identity = Some(identity.clone());
-        if let Some(login) = self.login.take().filter(|login| login.token == found) {
+        if let Some(login) = self.login.take() {
             if let Err(error) = self.unlock_with(login.clone()) {
                 // Only the token's verdict says that the PIN is no longer right.
                 if !matches!(error, Error::WrongPin { .. }) {

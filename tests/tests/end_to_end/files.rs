@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 use std::process::Stdio;
 
-use system_tests::{Outcome, Run, Running, program};
+use system_tests::{Board, Outcome, PIN, Run, Running, Sandbox, program};
 use token_keys::{Algorithm, PrivateKey};
 
 use crate::{Desk, key_file};
@@ -64,6 +64,21 @@ fn a_private_key_is_never_overwritten_and_other_files_are_replaced_whole() {
     desk.user
         .run("pubkey k -o no/such/folder")
         .fails(2, "cannot write no/such/folder");
+}
+
+#[test]
+fn a_mistyped_output_spares_the_pin_file_and_the_simulated_flash() {
+    let user = Sandbox::with_token(Board::default());
+    user.run("keygen k").succeeds();
+    user.write("pin", PIN);
+    user.run("--json --pin-file pin pubkey k -o ./pin")
+        .fails_with_code(2, "output_exists");
+    let mut onto_flash = user.command("--json pubkey k -o");
+    onto_flash
+        .arg(user.flash_file())
+        .run()
+        .fails_with_code(2, "output_exists");
+    user.run("--pin-file pin delete k --yes").succeeds();
 }
 
 #[test]

@@ -1,8 +1,14 @@
 //! Which tokens get a PIN.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
 
+use rustix::event::{PollFd, PollFlags, poll};
+use system_tests::terminal::{open_port, pty};
 use system_tests::{Board, Sandbox, Simulator, on_both_boards};
+use token_client::{Device, Error, Options, Token};
 
 use crate::Desk;
 
@@ -44,6 +50,49 @@ fn another_token_with_a_known_serial_number_gets_no_pin() {
     ours.user
         .run(&format!("keygen k {options}"))
         .fails(3, "another identity");
+}
+
+#[test]
+fn a_session_is_never_renewed_with_another_token() {
+    let tokens = [Simulator::native(), Simulator::native()];
+    let mut ports = tokens.each_ref().map(|token| open_port(token.port()));
+    let (mut cable, path) = pty();
+    let device = Some(Device::Port(path.clone()));
+    // The relay ends when the host's end of the cable is closed for good.
+    let host_end = open_port(path);
+    let plugged_in = &AtomicUsize::new(0);
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            let mut token = Token::open(&Options {
+                device,
+                ..Options::default()
+            })
+            .unwrap();
+            token.keys().unwrap();
+            plugged_in.store(1, Ordering::SeqCst);
+            for _ in 0..2 {
+                assert!(matches!(token.keys(), Err(Error::OtherToken { .. })));
+            }
+            drop(host_end);
+        });
+        while relay(&mut cable, &mut ports, plugged_in).is_ok_and(|count| count > 0) {}
+    });
+}
+
+/// Passes on what the host says to the token that is plugged in, or what either token answers.
+fn relay(cable: &mut File, ports: &mut [File; 2], plugged_in: &AtomicUsize) -> io::Result<usize> {
+    let mut sources = [&*cable, &ports[0], &ports[1]].map(|it| PollFd::new(it, PollFlags::IN));
+    poll(&mut sources, None)?;
+    let ready = sources
+        .iter()
+        .position(|source| !source.revents().is_empty());
+    let (from, to) = match ready {
+        Some(port @ 1..) => (&mut ports[port - 1], cable),
+        _ => (cable, &mut ports[plugged_in.load(Ordering::SeqCst)]),
+    };
+    let mut bytes = [0; 1024];
+    let count = from.read(&mut bytes)?;
+    to.write_all(&bytes[..count]).map(|()| count)
 }
 
 #[test]

@@ -33,11 +33,11 @@ impl Trust {
 
 fn learn(context: &Context, consent: &Consent) -> Result<(), Error> {
     let mut token = context.open_token()?;
+    token.refresh_info()?;
     let identity = token.identity()?;
     if !identity.initialised {
         return Err(token_client::Error::Refused(Refusal::NotInitialised).into());
     }
-    token.refresh_info()?;
     let (name, fingerprint) = (describe(&token), identity.fingerprint().to_string());
     // A fingerprint given with --token-identity counts as known, and needs no question.
     let trust = token.trust()?;
