@@ -5,12 +5,15 @@
 # make conformance VECTORS=DIR
 #                    NIST's and the IETF's test files, on both images and the portable back end
 # make fuzz          runs each fuzzer for FUZZ_SECONDS
+# make bench         wall-clock times beside OpenSSL and age, with files of MIB mebibytes
 # make figures       measures the tables of docs/performance.md anew
+# make install, dist see tools/package.mk
 #
 # BACKEND=portable builds build/BOARD/token.elf without assembly, for host-cli --image.
 
 BOARDS := stm32f4discovery nucleo-f207zg
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+FUZZ_SECONDS ?= 60
 CARGO_FLAGS := --release --locked --workspace
 export PATH := $(CURDIR)/build/bin:$(PATH)
 
@@ -18,7 +21,7 @@ export PATH := $(CURDIR)/build/bin:$(PATH)
 firmware = set -e; for board in $(2); do \
 	$(MAKE) --silent --jobs $(JOBS) -C token-firmware BOARD=$$board $(1); done
 
-.PHONY: all host native demo test lint conformance fuzz figures clean
+.PHONY: all host native demo test lint conformance fuzz bench figures clean
 
 all: host
 	@$(call firmware,image,$(BOARDS))
@@ -56,12 +59,19 @@ lint: host
 fuzz:
 	@tools/setup build
 	@tools/setup fuzz
-	@$(call firmware,fuzz,native)
+	@$(call firmware,fuzz FUZZ_SECONDS=$(FUZZ_SECONDS),native)
+	keys/fuzz/run $(FUZZ_SECONDS)
+
+bench: all
+	@tools/setup test
+	@tools/setup bench
+	tools/time-commands $(MIB)
+	cargo bench --locked --workspace --bench signing_rate
 
 figures: host
 	python3 tools/figures.py update
 
--include tools/package.mk
+include tools/package.mk
 
 clean:
 	rm -rf build target
