@@ -9,8 +9,9 @@ pub struct Ledger {
     pub functions: Vec<Spent>,
     /// The function that is running.
     pub function: usize,
-    /// These three are kept only while every instruction is reported.
+    /// Unless every instruction is reported, this includes those that an IT block skips.
     pub instructions: u64,
+    /// These two are right only while every instruction is reported.
     pub variable_time: u64,
     pub stack: StackUse,
 }

@@ -192,6 +192,9 @@ impl Tracer {
         };
         let cycles = first.unreported.cycles_after(&self.previous) + last.elapsed - first.elapsed;
         self.ledger.charge(cycles);
+        if !self.catalogue.all_reported {
+            self.ledger.instructions += steps.len() as u64;
+        }
         (self.previous, self.position) = (last.unreported, end);
         if let Some(taint) = &mut self.taint {
             for step in steps {

@@ -1,13 +1,9 @@
 //! What the check has seen, and its verdict.
 
-use std::collections::BTreeMap;
-use std::fmt::Write;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::Error;
 use crate::image::Functions;
-
-/// One leak spreads to all that follows from it, so only the first few are worth reading.
-const LEAKS_SHOWN: usize = 40;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Leak {
@@ -31,7 +27,6 @@ impl Leak {
 struct Sighting {
     order: usize,
     link_register: u32,
-    times: u64,
 }
 
 #[derive(Default)]
@@ -46,9 +41,8 @@ impl Findings {
         let first = Sighting {
             order: self.leaks.len(),
             link_register,
-            times: 0,
         };
-        self.leaks.entry((address, leak)).or_insert(first).times += 1;
+        self.leaks.entry((address, leak)).or_insert(first);
     }
 
     /// A summary if all is well.
@@ -63,20 +57,22 @@ impl Findings {
                 self.marked_bytes, self.secret_loads
             ));
         }
+        Err(Error::NotConstantTime(self.report(functions)))
+    }
+
+    /// The first leak of each kind in each function. The earliest is often the cause of the rest.
+    fn report(&self, functions: &Functions) -> String {
         let mut leaks: Vec<_> = self.leaks.iter().collect();
         leaks.sort_by_key(|(_, sighting)| sighting.order);
-        let mut report = String::new();
-        for ((address, leak), sighting) in leaks.iter().take(LEAKS_SHOWN) {
-            let _ = writeln!(
-                report,
-                "  {} in {}, {} times, first with lr in {}",
-                leak.description(),
-                functions.describe(*address),
-                sighting.times,
-                functions[functions.containing(sighting.link_register)].name,
-            );
-        }
-        let _ = write!(report, "  {} in all, the earliest first", leaks.len());
-        Err(Error::NotConstantTime(report))
+        let mut shown = BTreeSet::new();
+        leaks.retain(|((address, leak), _)| shown.insert((functions.containing(*address), *leak)));
+        let lines = leaks.iter().map(|((address, leak), sighting)| {
+            let (what, place) = (leak.description(), functions.describe(*address));
+            format!(
+                "  {what} in {place}, with lr = {:#010x}",
+                sighting.link_register
+            )
+        });
+        lines.collect::<Vec<_>>().join("\n")
     }
 }

@@ -29,6 +29,9 @@ impl Session {
             Control::Presses => return Ok(self.machine.chip().button.presses.to_string()),
             Control::Leds => return Ok(self.leds()),
             Control::Cycles => return Ok(self.machine.cpu.tracer().ledger.cycles.to_string()),
+            Control::Instructions => {
+                return Ok(self.machine.cpu.tracer().ledger.instructions.to_string());
+            }
             Control::Stack => return Ok(self.machine.cpu.tracer().deepest_stack.to_string()),
             Control::FlashOperations => {
                 return Ok(self.machine.chip().flash.operations.to_string());

@@ -74,6 +74,7 @@ pub enum Control {
     #[command(subcommand)]
     Profile(ProfileAction),
     Cycles,
+    Instructions,
     Stack,
 }
 
