@@ -157,3 +157,43 @@ fn in_parallel<'a>(jobs: &mut [Job<'a>], stage: impl Fn(&mut Job<'a>) -> Result<
         }
     });
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Device;
+
+    #[test]
+    fn a_board_with_both_cables_is_one_job_and_a_locked_one_without_a_port_fails() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("empty.toml");
+        std::fs::write(&path, "").unwrap();
+        let fleet = Fleet {
+            manifest: &Manifest::load(&path).unwrap(),
+            image: None,
+            options: Options::default(),
+            dry_run: false,
+            progress: &|_| {},
+        };
+        let job = |target, chip: Option<&str>| {
+            let mut job = Job::new(&fleet, target);
+            job.needs_power_cycle = matches!(job.outcome.target, Target::Probe(_));
+            job.device = chip.map(|serial| Device::Serial(serial.into()));
+            job
+        };
+        let port = |chip: &str| job(Device::Serial(chip.into()).into(), Some(chip));
+        let probe = |it: &str, chip| job(Target::Probe(Probe::StLink(Some(it.into()))), chip);
+        let mut jobs = vec![
+            port("A1"),
+            port("A2"),
+            probe("01", Some("A1")),
+            probe("02", None),
+            probe("03", None),
+        ];
+        merge_probes_with_ports(&mut jobs);
+        let left =
+            (jobs.iter()).map(|job| (job.outcome.target.to_string(), job.outcome.error.is_some()));
+        let expected = [("A2", false), ("probe 01", false), ("probe 03", true)];
+        assert!(left.eq(expected.map(|(name, failed)| (name.to_owned(), failed))));
+    }
+}

@@ -1,10 +1,11 @@
 //! Which boards to provision, and by which way to reach each.
 
 use std::fmt;
+use std::time::Duration;
 
 use crate::provision::records::{Inventory, Records};
 use crate::provision::{Manifest, Probe, Result};
-use crate::{Attached, Device, attached};
+use crate::{Attached, Device, Options, Token, attached};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -19,28 +20,52 @@ impl Target {
     /// for its serial number.
     pub fn attached(manifest: &Manifest, excluded: Option<&str>) -> Result<Vec<Self>> {
         let inventory = Inventory::load(&manifest.inventory)?;
-        Ok(paired(Probe::attached(), attached(), &inventory, excluded))
+        let tokens = attached().into_iter().map(|token| Running {
+            locked: !says_it_is_unlocked(&token),
+            serial: token.serial,
+        });
+        Ok(paired(
+            Probe::attached(),
+            tokens.collect(),
+            &inventory,
+            excluded,
+        ))
     }
 }
 
-/// A debugger stops a locked chip, so a probe is left alone if its chip is known to be running.
+struct Running {
+    serial: String,
+    locked: bool,
+}
+
+fn says_it_is_unlocked(token: &Attached) -> bool {
+    let options = Options {
+        device: Some(Device::Port(token.port.clone())),
+        wait: Some(Duration::ZERO),
+        ..Options::default()
+    };
+    Token::open(&options).is_ok_and(|token| !token.info().protection.locked)
+}
+
+/// Takes one way to each board whose probe is known: the port of a locked chip, which a debugger
+/// would stop, and the probe of one that has yet to be locked.
 fn paired(
     mut probes: Vec<Probe>,
-    tokens: Vec<Attached>,
+    mut tokens: Vec<Running>,
     inventory: &Inventory,
     excluded: Option<&str>,
 ) -> Vec<Target> {
+    let leads_to = |probe: &Probe, token: &Running| {
+        probe.serial().and_then(|probe| inventory.probes.get(probe)) == Some(&token.serial)
+    };
+    let is_excluded = |token: &Running| Some(token.serial.as_str()) == excluded;
     probes.retain(|probe| {
-        let chip = probe.serial().and_then(|probe| inventory.probes.get(probe));
-        tokens.iter().all(|token| Some(&token.serial) != chip)
+        let mut spared = tokens.iter().filter(|it| it.locked || is_excluded(it));
+        !spared.any(|token| leads_to(probe, token))
     });
-    let serials = tokens.into_iter().map(|token| token.serial);
-    let tokens = serials
-        .filter(|serial| Some(serial.as_str()) != excluded)
-        .map(|serial| Target::Token(Device::Serial(serial)));
-    tokens
-        .chain(probes.into_iter().map(Target::Probe))
-        .collect()
+    tokens.retain(|token| !is_excluded(token) && !probes.iter().any(|it| leads_to(it, token)));
+    let ports = (tokens.into_iter()).map(|token| Target::Token(Device::Serial(token.serial)));
+    ports.chain(probes.into_iter().map(Target::Probe)).collect()
 }
 
 impl From<Device> for Target {
@@ -63,19 +88,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_running_token_is_reached_by_its_port_and_the_cas_not_at_all() {
+    fn a_locked_token_is_reached_by_its_port_and_the_cas_not_at_all() {
         let mut inventory = Inventory::default();
-        let pairs = [("01", "A1"), ("02", "A2"), ("0C", "CA")];
-        inventory.probes = pairs
-            .map(|(probe, chip)| (probe.into(), chip.into()))
-            .into();
-        let probes = ["01", "02", "03", "0C"].map(|serial| Probe::StLink(Some(serial.into())));
-        let tokens = ["A1", "CA"].map(|serial| Attached {
+        for (probe, chip) in [("01", "A1"), ("02", "A2"), ("03", "A3"), ("0C", "CA")] {
+            inventory.probes.insert(probe.into(), chip.into());
+        }
+        let probes = ["01", "02", "03", "04", "0C"].map(|it| Probe::StLink(Some(it.into())));
+        let tokens = [("A1", true), ("A2", false), ("CA", true)].map(|(serial, locked)| Running {
             serial: serial.into(),
-            port: String::new(),
+            locked,
         });
         let targets = paired(probes.into(), tokens.into(), &inventory, Some("CA"));
         let names: Vec<_> = targets.iter().map(Target::to_string).collect();
-        assert_eq!(names, ["A1", "probe 02", "probe 03"]);
+        assert_eq!(names, ["A1", "probe 02", "probe 03", "probe 04"]);
     }
 }
