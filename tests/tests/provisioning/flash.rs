@@ -1,0 +1,165 @@
+//! `flash`.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::Value;
+use system_tests::{Board, Run, Sandbox, built, on_both_boards};
+
+use crate::office::Office;
+use crate::{openocd_is_installed, with_simulator};
+
+on_both_boards!(keys_survive_reflashing_until_the_board_is_locked);
+
+fn info(user: &Sandbox) -> Value {
+    user.run("--json info").json()
+}
+
+/// OpenOCD with our scripts. It opens no adapter unless `commands` include `init`.
+fn openocd(user: &Sandbox, adapter: &str, commands: &str) -> Command {
+    let mut command = user.program("openocd");
+    command.args([
+        "-s",
+        concat!(env!("CARGO_MANIFEST_DIR"), "/../tools/openocd"),
+    ]);
+    command.args([
+        "-f",
+        adapter,
+        "-f",
+        "token.cfg",
+        "-c",
+        commands,
+        "-c",
+        "shutdown",
+    ]);
+    command
+}
+
+fn a_debugger_reads_the_device_record(user: &Sandbox, board: Board) -> bool {
+    let commands = "init; echo connected; reset halt; echo [read_memory 0x08004000 8 4]";
+    let log = with_simulator(user, board, &["debug"], |port| {
+        let mut openocd = openocd(user, "simulator.cfg", commands);
+        openocd.env("TOKEN_DEBUG_PORT", port).run().stderr
+    });
+    assert!(
+        log.contains("connected") && !log.contains("Listening"),
+        "{log}"
+    );
+    log.contains("0x50 0x51 0x44 0x56")
+}
+
+fn keys_survive_reflashing_until_the_board_is_locked(board: Board) {
+    if !openocd_is_installed() {
+        return;
+    }
+    let user = Sandbox::with_blank_token(board);
+    let flashed = user.run("--json flash --no-lock").json();
+    let open = info(&user);
+    for field in ["serial", "board", "firmware", "locked"] {
+        assert_eq!(open[field], flashed[field]);
+    }
+    assert_eq!(open["locked"], false);
+    user.run("init --allow-debug").succeeds();
+    user.run("keygen k").succeeds();
+    user.run("pubkey k -o k.pem").succeeds();
+
+    assert!(a_debugger_reads_the_device_record(&user, board));
+    assert_eq!(user.run("--json flash").json()["kept_keys"], true);
+    assert!(!a_debugger_reads_the_device_record(&user, board));
+    user.write("file", "to be signed");
+    user.run("sign --key k file").succeeds();
+    user.run("verify --pubkey k.pem file").succeeds();
+    let locked = info(&user);
+    assert_eq!(locked["identity"], open["identity"]);
+    assert_eq!([&locked["locked"], &locked["born_locked"]], [true, false]);
+
+    let before = fs::read(user.flash_file()).unwrap();
+    user.run("flash").fails(3, "`host-cli update`");
+    user.run("flash --erase-keys").fails(2, "--yes");
+    assert!(fs::read(user.flash_file()).unwrap() == before);
+
+    user.run("flash --erase-keys --yes").succeeds();
+    let erased = info(&user);
+    assert_eq!(erased["state"], "uninitialised");
+    assert_eq!(erased["born_locked"], true);
+    assert_ne!(erased["identity"], open["identity"]);
+}
+
+/// As when an earlier `flash` was cut short before the lock, and the firmware then ran.
+#[test]
+fn an_identity_that_was_made_unlocked_and_never_used_is_replaced() {
+    if !openocd_is_installed() {
+        return;
+    }
+    let user = Sandbox::with_blank_token(Board::NucleoF207zg);
+    user.run("flash --no-lock").succeeds();
+    assert_eq!(info(&user)["born_locked"], false);
+    user.run("flash").succeeds();
+    assert_eq!(info(&user)["born_locked"], true);
+}
+
+#[test]
+fn names_that_tcl_would_run_stay_names() {
+    if !openocd_is_installed() {
+        return;
+    }
+    const NAME: &str = "a} [shutdown error] $x; \"{\\";
+    let office = Office::new();
+    let folder = office.path(NAME);
+    fs::create_dir(&folder).unwrap();
+    fs::copy(built("stm32f4discovery/token.elf"), folder.join(NAME)).unwrap();
+    fs::copy(office.path("updates.pem"), folder.join("key")).unwrap();
+    let device = format!("--device=sim::{NAME}/flash");
+    let mut flash = office.command("flash");
+    flash.env("TMPDIR", &folder).args([
+        &device,
+        &format!("--image={NAME}/{NAME}"),
+        &format!("--updates-from={NAME}/key"),
+    ]);
+    flash.run().succeeds();
+    let info = office.command("--json info").arg(device).run().json();
+    assert!(info["update_key"].is_string());
+}
+
+#[test]
+fn the_st_links_configuration_loads_whatever_the_serial_number() {
+    if !openocd_is_installed() {
+        return;
+    }
+    let user = Sandbox::without_token();
+    let mut openocd = openocd(&user, "stlink.cfg", "echo [reset_config]");
+    let outcome = openocd.env("TOKEN_PROBE", "}; [error ran]").run();
+    outcome.succeeds();
+    assert!(outcome.stderr.contains("srst_only"), "{}", outcome.stderr);
+}
+
+#[test]
+fn no_openocd_no_probe_and_the_wrong_chip_each_have_their_message() {
+    if !openocd_is_installed() {
+        return;
+    }
+    let user = Sandbox::with_blank_token(Board::NucleoF207zg);
+    let without_openocd = user.command("flash").env("PATH", "").run();
+    without_openocd.fails(3, "install OpenOCD");
+    let without_probe = Sandbox::without_token().run("flash --probe no-such-probe");
+    without_probe.fails(3, "no ST-LINK probe with the serial number");
+
+    let wrong_chip = "the chip is that of a nucleo-f207zg, not of a stm32f4discovery";
+    user.run("flash --board stm32f4discovery")
+        .fails(3, wrong_chip);
+    let other_image = built("stm32f4discovery/token.elf");
+    (user.command("flash --image").arg(other_image).run()).fails(3, wrong_chip);
+    let flash = fs::read(user.flash_file()).unwrap();
+    assert!(flash.iter().rev().take(1 << 20).all(|&byte| byte == 0xff));
+}
+
+#[test]
+fn a_program_that_is_not_the_tokens_is_not_flashed() {
+    let user = Sandbox::with_blank_token(Board::NucleoF207zg);
+    for file in ["token.bin", "boot.elf", "unstamped.elf"] {
+        let mut flash = user.command("--json flash --image");
+        flash.arg(built("nucleo-f207zg").join(file));
+        flash.run().fails_with_code(2, "bad_image");
+    }
+    assert!(!user.flash_file().exists());
+}
