@@ -95,6 +95,12 @@ fn records_that_are_damaged_newer_or_someone_elses_are_left_alone() {
 }
 
 #[test]
+fn a_simulator_does_not_go_with_a_real_probe() {
+    let outcome = Office::new().run("-d sim provision team.toml --probe no-such-probe");
+    outcome.fails(2, "a simulated board has no probe");
+}
+
+#[test]
 fn a_board_named_twice_is_refused() {
     let office = Office::new();
     let twice = office.provision(&[DEVICE, DEVICE]).run();

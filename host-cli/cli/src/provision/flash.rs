@@ -38,7 +38,7 @@ impl Flash {
         let update_key = self.updates_from.as_deref().map(signing_key).transpose()?;
         let own_image = super::own_image(context)?;
         Debugger::check_installed()?;
-        let probe = self.choose_probe(context)?;
+        let probe = choose_probe(context, self.probe.as_deref())?;
         let debugger = Debugger::attach(&probe, &context.token_options())?;
         let chip = debugger.chip().clone();
         let image = own_image.unwrap_or_else(|| Image::carried(chip.board));
@@ -76,20 +76,6 @@ impl Flash {
         Ok(())
     }
 
-    fn choose_probe(&self, context: &Context) -> Result<Probe, Error> {
-        match (&context.options.device, &self.probe) {
-            (Some(Device::Simulator { .. }), Some(_)) => {
-                Err(Error::usage("a simulated board has no probe to choose")
-                    .with_hint("drop `--probe`, or else `--device` and HOST_CLI_DEVICE"))
-            }
-            (Some(device), None) => Probe::of(device).ok_or_else(|| {
-                Error::usage("a board is flashed through its ST-LINK, which is not that device")
-                    .with_hint("name the ST-LINK with `--probe SERIAL`, or use `host-cli update`")
-            }),
-            (_, serial) => Ok(Probe::choose(serial.as_deref())?),
-        }
-    }
-
     fn advice(&self, probe: &Probe, kept_keys: bool) -> String {
         let start = match probe {
             Probe::StLink(_) if !self.no_lock => {
@@ -104,6 +90,21 @@ impl Flash {
             (false, false) => "Next: `host-cli selftest`, and `host-cli init`.",
         };
         [start, next].concat()
+    }
+}
+
+/// Whoever has named a simulator never has a real board flashed.
+pub(super) fn choose_probe(context: &Context, serial: Option<&str>) -> Result<Probe, Error> {
+    match (&context.options.device, serial) {
+        (Some(Device::Simulator { .. }), Some(_)) => {
+            Err(Error::usage("a simulated board has no probe to choose")
+                .with_hint("drop `--probe`, or else `--device` and HOST_CLI_DEVICE"))
+        }
+        (Some(device), None) => Probe::of(device).ok_or_else(|| {
+            Error::usage("a board is flashed through its ST-LINK, which is not that device")
+                .with_hint("name the ST-LINK with `--probe SERIAL`, or use `host-cli update`")
+        }),
+        _ => Ok(Probe::choose(serial)?),
     }
 }
 

@@ -6,10 +6,9 @@ use clap::builder::{OsStringValueParser, TypedValueParser};
 use serde::Serialize;
 use serde_json::json;
 use token_client::Device;
-use token_client::provision::{
-    self, Authority, Fleet, Manifest, Outcome, Probe, Progress, Step, Target,
-};
+use token_client::provision::{self, Authority, Fleet, Manifest, Outcome, Progress, Step, Target};
 
+use super::flash::choose_probe;
 use crate::console::Console;
 use crate::context::Context;
 use crate::error::Error;
@@ -71,7 +70,7 @@ impl Provision {
             return Ok(self.devices.iter().cloned().map(Target::from).collect());
         }
         if let Some(serial) = &self.probe {
-            return Ok(vec![Target::Probe(Probe::choose(Some(serial))?)]);
+            return Ok(vec![Target::Probe(choose_probe(context, Some(serial))?)]);
         }
         if let Some(device) = &context.options.device {
             if self.all {
