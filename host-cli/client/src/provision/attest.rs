@@ -21,7 +21,7 @@ const FORMAT: &str = "pqtoken attestation";
 const VERSION: u32 = 1;
 const CHALLENGE_BYTES: RangeInclusive<usize> = 16..=64;
 
-/// Whether only our firmware can ever have seen the identity key, so that a CA may vouch for it.
+/// What a CA demands of a token: its flash was never open to a debugger, nor to an unsigned update.
 pub fn is_certifiable(protection: &Protection) -> bool {
     protection.locked && protection.born_locked && !protection.update_key_hash.is_empty()
 }
