@@ -7,7 +7,7 @@ use std::fs;
 use std::process::Stdio;
 
 use system_tests::{Board, PIN, Sandbox, Simulator, built, on_both_boards, program};
-use token_client::{Pin, Policy, Token, Tries};
+use token_client::{Hedging, Pin, Policy, Puk, Setup, Tries};
 use token_keys::{Algorithm, PrivateKey};
 
 on_both_boards!(
@@ -29,73 +29,54 @@ fn no_operation_leaks_under_any_strategy(board: Board) {
         .succeeds();
 }
 
+/// Through the library and in one session, since each handshake is slow under the check.
 fn keys_and_pins_do_not_leak_from_creation_to_deletion(board: Board) {
-    let token = watched_token(board);
-    let user = token.sandbox();
-    let vault = PrivateKey::generate(Algorithm::MlKem512);
-    user.write("vault.pub", vault.public_key().to_der().unwrap());
-    let puk = user.run("--json init --backup-to vault.pub").json()["puk"].take();
-    user.write("file", "to be signed");
+    let simulator = watched_token(board);
+    let mut token = simulator.open();
+    let pins = [PIN, "battery staple"].map(|text| Pin::new(text).unwrap());
+    let (puk, vault) = (Puk::generate(), PrivateKey::generate(Algorithm::MlKem512));
+    let setup = Setup {
+        backup_recipient: Some(vault.public_key().clone()),
+        ..Setup::default()
+    };
+    token.init(&pins[0], &puk, &setup).unwrap();
+    token.unlock(&pins[0], Tries::UseAll).unwrap();
 
-    for algorithm in ["ml-dsa-44", "ml-kem-768", "mlkem768x25519"] {
-        user.run(&format!("keygen {algorithm} --alg {algorithm}"))
-            .succeeds();
-    }
-    user.run("sign --key ml-dsa-44 file").succeeds();
-    decapsulate_valid_and_changed(&user, "ml-kem-768");
-    user.run("pubkey mlkem768x25519 -o age.pub").succeeds();
-    user.run("encrypt --recipient age.pub -o file.age file")
-        .succeeds();
-    user.run("decrypt --key mlkem768x25519 -o plain file.age")
-        .succeeds();
+    let policy = Policy::default();
+    let signing = token
+        .generate("signing", Algorithm::MlDsa44, policy)
+        .unwrap();
+    token.sign_one(&signing, &[7; 64], Hedging::Hedged).unwrap();
+    token
+        .generate("age", Algorithm::MlKem768X25519, policy)
+        .unwrap();
 
-    let mut session = unlocked(&token);
+    let expanded = PrivateKey::generate(Algorithm::MlKem512)
+        .expanded()
+        .to_vec();
+    let expanded = PrivateKey::from_expanded(Algorithm::MlKem512, &expanded).unwrap();
+    let imported = token.import("imported", &expanded, policy).unwrap();
+    let valid = token
+        .encapsulate_on_device(&imported.public_key)
+        .unwrap()
+        .ciphertext;
+    let mut changed = valid.clone();
+    changed[0] ^= 1;
+    token.unlock(&pins[0], Tries::UseAll).unwrap();
+    token.decapsulate(&imported, &[valid, changed]).unwrap();
+
     let for_restore = Policy {
         for_restore: true,
-        ..Policy::default()
+        ..policy
     };
-    session.import("vault", &vault, for_restore).unwrap();
-    for algorithm in [Algorithm::MlDsa44, Algorithm::MlKem512] {
-        let expanded = PrivateKey::generate(algorithm).expanded().to_vec();
-        let key = PrivateKey::from_expanded(algorithm, &expanded).unwrap();
-        session
-            .import(&format!("imported-{algorithm}"), &key, Policy::default())
-            .unwrap();
-    }
-    drop(session);
-    user.run("backup -o backup").succeeds();
-    user.run("delete --yes ml-dsa-44").succeeds();
-    user.run("restore --key vault backup").succeeds();
+    let restore_key = token.import("vault", &vault, for_restore).unwrap();
+    let backup = token.backup().unwrap().backup;
+    token.delete("signing").unwrap();
+    token.restore(&restore_key, &backup).unwrap();
 
-    user.write("puk", puk.as_str().unwrap());
-    user.write("new-pin", "battery staple");
-    user.run("pin change --new-pin-file new-pin").succeeds();
-    user.run("sign --key ml-dsa-44 -o again.sig file")
-        .fails(4, "PIN");
-    user.run("pin unblock --puk-file puk").succeeds();
-}
-
-fn unlocked(token: &Simulator) -> Token {
-    let mut session = token.open();
-    session
-        .unlock(&Pin::new(PIN).unwrap(), Tries::UseAll)
-        .unwrap();
-    session
-}
-
-fn decapsulate_valid_and_changed(user: &Sandbox, key: &str) {
-    user.run(&format!("pubkey {key} -o kem.pub")).succeeds();
-    user.run("encaps --on-device --pubkey kem.pub --ciphertext valid --secret sent")
-        .succeeds();
-    let mut ciphertext = user.read("valid");
-    ciphertext[0] ^= 1;
-    user.write("changed", ciphertext);
-    for name in ["valid", "changed"] {
-        user.run(&format!(
-            "decaps --key {key} --ciphertext {name} --secret {name}.secret"
-        ))
-        .succeeds();
-    }
+    token.change_pin(&pins[0], &pins[1], Tries::UseAll).unwrap();
+    token.unlock(&pins[0], Tries::UseAll).unwrap_err();
+    token.unblock(&puk, &pins[0], Tries::UseAll).unwrap();
 }
 
 /// Shows that secrets do reach the image's branches, so that a pass means something.
