@@ -1,5 +1,6 @@
 /* All that the identity key signs: handshakes and attestations, each built here. */
 #include "pqcrypto/secret.h"
+#include "token/board.h"
 #include "token/handlers.h"
 #include "token/host.h"
 #include "token/info.h"
@@ -26,7 +27,6 @@ struct attestation_fields {
 
 _Static_assert(sizeof(struct welcome_fields) <= TOKEN_OUTPUT_BYTES, "the reply must fit");
 
-/* It has no name, so no other request can use it once it is loaded. */
 static status load_identity(uint8_t *public_key)
 {
     uint8_t seed[STORE_SEED_BYTES];
@@ -35,6 +35,15 @@ static status load_identity(uint8_t *public_key)
     status outcome =
         key_load(algorithm_with_id(token_Algorithm_ML_DSA_65), SPAN_OF(seed), public_key);
     pq_wipe(seed, sizeof seed);
+    return outcome;
+}
+
+/* Anyone may say hello, and a debugger can read the RAM of a locked chip: leave it nothing. */
+static status sign_and_wipe(uint8_t *signature, const char *context, struct span message)
+{
+    status outcome = key_sign(signature, context, message);
+    token_wipe_memory();
+    board_wipe_stack();
     return outcome;
 }
 
@@ -82,7 +91,7 @@ static status shake_hands(struct span host_key, uint8_t shared[MLKEM_SHARED_BYTE
 
     uint8_t transcript[SHA3_256_BYTES];
     hash_transcript(transcript, host_key, welcome);
-    TRY(key_sign(fields->signature, "pqtoken handshake", SPAN_OF(transcript)));
+    TRY(sign_and_wipe(fields->signature, "pqtoken handshake", SPAN_OF(transcript)));
     host_open_channel((struct span){shared, MLKEM_SHARED_BYTES}, SPAN_OF(transcript));
     return OK;
 }
@@ -97,9 +106,6 @@ status serve_hello(const token_Request *request, token_Reply *reply)
     uint8_t shared[MLKEM_SHARED_BYTES];
     status outcome = shake_hands(host_key, shared, &reply->welcome);
     pq_wipe(shared, sizeof shared);
-    /* No session has opened whose end would wipe the identity. */
-    if (outcome != OK)
-        token_lock();
     return outcome;
 }
 
@@ -145,5 +151,5 @@ status serve_attest(const token_Request *request, token_Reply *reply)
     reply->attestation.statement = (struct span){fields->statement, length};
     reply->attestation.signature = SPAN_OF(fields->signature);
     TRY(load_identity(NULL));
-    return key_sign(fields->signature, "pqtoken attestation", reply->attestation.statement);
+    return sign_and_wipe(fields->signature, "pqtoken attestation", reply->attestation.statement);
 }

@@ -13,5 +13,4 @@ void token_wipe_memory(void)
 {
     pq_wipe(&token_memory, sizeof token_memory);
     pq_wipe(&TOKEN_WORKSPACE, sizeof TOKEN_WORKSPACE);
-    pq_wipe(token_output, sizeof token_output);
 }

@@ -52,6 +52,7 @@ extern union token_workspace token_workspace_in_ccm;
 #define TOKEN_OUTPUT_BYTES 7600
 extern alignas(8) uint8_t token_output[TOKEN_OUTPUT_BYTES];
 
+/* Wipes the loaded key and the workspace. */
 void token_wipe_memory(void);
 
 #endif

@@ -19,6 +19,7 @@ void token_lock(void)
     token_end_sequence();
     stored_key_unload();
     token_wipe_memory();
+    pq_wipe(token_output, sizeof token_output);
     board_wipe_stack();
 }
 

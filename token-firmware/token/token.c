@@ -134,6 +134,9 @@ enum token_sequel token_serve(struct span encoded, bool sealed, token_Reply *rep
         reply->which_kind = token_Reply_failure_tag;
         reply->failure = (token_Failure){.code = code, .tries_left = tries_left(code)};
     }
+    /* Even a request that needs no PIN, or has the wrong one, hashes the device's secrets. */
+    if (!store_is_unlocked(&token.store))
+        board_wipe_stack();
     return token.failure == OK ? token.sequel : TOKEN_ENDS_SESSION;
 }
 

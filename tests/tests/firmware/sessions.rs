@@ -1,7 +1,7 @@
 //! What ends a session, and what it leaves behind.
 
 use system_tests::{Board, Simulator, on_both_boards};
-use token_keys::Algorithm;
+use token_keys::{Algorithm, PrivateKey};
 use token_protocol::frame::{self, Frame};
 use token_protocol::messages::failure::Code;
 use token_protocol::messages::request::Kind;
@@ -13,6 +13,7 @@ use crate::wire::{Wire, contents};
 on_both_boards!(
     a_usb_reset_or_five_idle_minutes_end_the_session,
     each_way_of_locking_leaves_no_secret_in_ram,
+    the_identity_and_the_device_secret_never_rest_in_ram,
 );
 
 /// `attack` gets the next two frames of an unlocked session, and returns one to be refused.
@@ -138,5 +139,32 @@ fn each_way_of_locking_leaves_no_secret_in_ram(board: Board) {
 
         lock(&mut wire);
         assert_eq!(found(&token.dump("ram")), [false; 6]);
+    }
+}
+
+/// A debugger can read the RAM of a locked chip, and anyone can say hello.
+fn the_identity_and_the_device_secret_never_rest_in_ram(board: Board) {
+    const DEVICE_RECORD: usize = 0x4000;
+    let mut token = Simulator::start(board);
+    let mut wire = Wire::unlocked(&token);
+    let flash = token.dump("flash");
+    let (seed, device_secret) = flash[DEVICE_RECORD + 12..][..64].split_at(32);
+    let identity = PrivateKey::from_seed(Algorithm::MlDsa65, seed).unwrap();
+    let public_key = identity.public_key().as_bytes();
+    assert_eq!(wire.hello().key.as_bytes(), public_key);
+
+    let steps: [fn(&mut Wire); 5] = [
+        |wire| drop(wire.info()),
+        |wire| drop(wire.hello()),
+        |wire| drop(wire.sealed(unlock([0; 32]))),
+        |wire| drop(wire.sealed(unlock(PIN)).unwrap()),
+        |wire| drop(wire.sealed(attest("")).unwrap()),
+    ];
+    for (index, step) in steps.into_iter().enumerate() {
+        step(&mut wire);
+        let ram = token.dump("ram");
+        for secret in [seed, device_secret, &identity.expanded()[32..64]] {
+            assert!(!ram.windows(8).any(|w| w == &secret[..8]), "step {index}");
+        }
     }
 }
