@@ -10,7 +10,8 @@ FUZZERS += $(patsubst fuzz/%.c,%,$(wildcard fuzz/*_fuzz.c))
 fuzz: fuzz/firmware
 fuzz/firmware:
 	$(MAKE) BUILD=$(BUILD)/fuzz FETCHED=$(FETCHED) CC=$(FUZZ_CC) \
-		ARCH='$(ARCH) -fsanitize=fuzzer-no-link' $(addprefix run/,$(FUZZERS))
+		ARCH='$(ARCH) -fsanitize=fuzzer-no-link -Wno-unknown-attributes' \
+		$(addprefix run/,$(FUZZERS))
 
 FUZZ_SOURCES := $(wildcard fuzz/*.c)
 USB_SOURCES := fuzz/usb_fuzz.c boards/stm32/usb_device.c
