@@ -110,7 +110,8 @@ fn a_backup_that_is_damaged_or_clashes_changes_nothing() {
     let token = Simulator::native();
     let mut wire = Wire::unlocked(&token);
     add_restore_key(&mut wire, &vault(1));
-    let damages: [(fn(&mut Backup), Code); 7] = [
+    type Damage = fn(&mut Backup);
+    let damages: [(Damage, Code); 7] = [
         (|backup| backup[0][4] += 1, Code::BadBackup),
         (|backup| backup[0][6] -= 1, Code::BadBackup),
         (|backup| backup[0][100] ^= 1, Code::BadBackup),
