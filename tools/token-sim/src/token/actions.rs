@@ -37,7 +37,7 @@ impl Session {
                 return Ok(self.machine.chip().flash.operations.to_string());
             }
             Control::EraseCounts => return Ok(self.erase_counts()),
-            Control::UsbControl { setup, data } => {
+            Control::UsbRequest { setup, data } => {
                 return self
                     .usb_control(ControlTransfer::new(setup, data.unwrap_or_default().into()));
             }

@@ -29,7 +29,8 @@ pub enum Control {
     Port,
     Powered,
     UsbReset,
-    UsbControl {
+    #[command(name = "usb-control")]
+    UsbRequest {
         #[arg(value_parser = |text: &str| <[u8; 8] as hex::FromHex>::from_hex(text))]
         setup: [u8; 8],
         #[arg(value_parser = |text: &str| hex::decode(text).map(Box::<[u8]>::from))]

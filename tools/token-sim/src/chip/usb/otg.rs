@@ -103,7 +103,7 @@ pub struct Otg {
 }
 
 impl Otg {
-    pub fn new() -> Self {
+    pub(in crate::chip) fn new() -> Self {
         Self {
             settings: Default::default(),
             interrupts: 0,
