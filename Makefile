@@ -65,6 +65,7 @@ fuzz:
 bench: all
 	@tools/setup test
 	@tools/setup bench
+	python3 tools/token-sim/speed.py
 	tools/time-commands $(MIB)
 	cargo bench --locked --workspace --bench signing_rate
 

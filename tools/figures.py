@@ -1,8 +1,8 @@
 """Keeps the tables of docs/performance.md true.
 
 update      measures both boards, and rewrites the tables and the charts
-check DIR   fails if a row has moved from its table, or if its mean over the message sets in DIR
-            differs from that over the default messages; leaves those reports in build/BOARD
+check DIR   fails if a row has moved from its table, or if the message sets in DIR or another
+            key give another mean; leaves the reports over DIR in build/BOARD/bench.json
 """
 
 import argparse
@@ -23,7 +23,7 @@ BOARDS = ("stm32f4discovery", "nucleo-f207zg")
 # Cycles are exact, but moving code about changes a few.
 DRIFT = 0.002
 RAM_DRIFT_BYTES = 16
-MESSAGE_SET_DIFFERENCE = 0.02
+INPUT_DIFFERENCE = 0.02
 
 
 class Figure(NamedTuple):
@@ -81,9 +81,15 @@ def complaints(board: str, messages: Path) -> Iterator[str]:
 
     report = bench(board, "--json", "--messages", messages)
     (ROOT / "build" / board / "bench.json").write_text(report)
-    for name, other in figures_of(report).items():
-        if abs(measured[name].cycles / other.cycles - 1) > MESSAGE_SET_DIFFERENCE:
-            yield f"{board} {name}: {measured[name]} by default, but {other} over {messages}"
+    with_other_key = bench(board, "--json", "--seed", "1", "sign/loaded")
+    for inputs, other_report in (("those messages", report), ("another key", with_other_key)):
+        for name, other in figures_of(other_report).items():
+            if abs(measured[name].cycles / other.cycles - 1) > INPUT_DIFFERENCE:
+                yield f"{board} {name}: {measured[name]} by default, but {other} with {inputs}"
+
+    for row in json.loads(report)["rows"]:
+        if row["peer"] and row["name"].endswith("/from-seed") and row["peer"]["ratio"] <= 1:
+            yield f"{board} {row['name']}: slower than the peer's signing"
 
 
 def check(messages: Path) -> None:
@@ -92,7 +98,7 @@ def check(messages: Path) -> None:
         lines = [line for found in by_board for line in found]
     if lines:
         sys.exit("\n".join(lines))
-    print("Every row matches docs/performance.md, and both sets of messages agree.")
+    print("Every row matches docs/performance.md, with other messages and another key too.")
 
 
 def main() -> None:

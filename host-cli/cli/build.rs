@@ -8,7 +8,16 @@ fn main() {
         "cargo::rustc-env=HOST_CLI_COMMIT={}",
         commit.as_deref().unwrap_or("unknown")
     );
-    println!("cargo::rerun-if-changed=build.rs");
+    // An edit to any of these makes the commit dirty.
+    for folder in [
+        "host-cli",
+        "keys",
+        "protocol",
+        "token-firmware",
+        "tools/kernels",
+    ] {
+        println!("cargo::rerun-if-changed=../../{folder}");
+    }
     if let Some(history) = git(&["rev-parse", "--git-path", "logs/HEAD"]) {
         println!("cargo::rerun-if-changed={history}");
     }

@@ -7,7 +7,13 @@ use std::{env, fs};
 
 const BOARDS: [&str; 2] = ["stm32f4discovery", "nucleo-f207zg"];
 const SOURCES: [&str; 3] = ["token-firmware", "protocol", "tools/kernels"];
-const SETTINGS: [&str; 5] = ["FIRMWARE_BUILD_DIR", "OPENCM3_DIR", "NANOPB_DIR", "USB_ID", "VERSION"];
+const SETTINGS: [&str; 5] = [
+    "FIRMWARE_BUILD_DIR",
+    "OPENCM3_DIR",
+    "NANOPB_DIR",
+    "USB_ID",
+    "VERSION",
+];
 
 fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
@@ -19,7 +25,11 @@ fn main() {
     for setting in SETTINGS {
         println!("cargo::rerun-if-env-changed={setting}");
     }
-    if Command::new("arm-none-eabi-gcc").arg("--version").output().is_err() {
+    if Command::new("arm-none-eabi-gcc")
+        .arg("--version")
+        .output()
+        .is_err()
+    {
         fail("arm-none-eabi-gcc is not on the path");
     }
 
@@ -36,8 +46,16 @@ fn main() {
 fn make(root: &Path, build: &Path, board: &str) {
     let status = Command::new("make")
         .current_dir(root.join("token-firmware"))
-        .env("MAKEFLAGS", env::var_os("CARGO_MAKEFLAGS").unwrap_or_default())
-        .args(["--silent", "image", "BACKEND=assembly", &format!("BOARD={board}")])
+        .env(
+            "MAKEFLAGS",
+            env::var_os("CARGO_MAKEFLAGS").unwrap_or_default(),
+        )
+        .args([
+            "--silent",
+            "image",
+            "BACKEND=assembly",
+            &format!("BOARD={board}"),
+        ])
         .arg(format!("BUILD={}", build.display()))
         .status();
     match status {

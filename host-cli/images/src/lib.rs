@@ -4,5 +4,8 @@ const IMAGES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/images.rs")
 
 /// The ELF image for the board of that name.
 pub fn elf(board: &str) -> Option<&'static [u8]> {
-    IMAGES.iter().find(|(name, _)| *name == board).map(|(_, elf)| *elf)
+    IMAGES
+        .iter()
+        .find(|(name, _)| *name == board)
+        .map(|(_, elf)| *elf)
 }

@@ -57,7 +57,10 @@ impl Setting {
     pub fn headline(&self) -> String {
         let source = match self.clock {
             Clock::Model => "cycles from the simulator's model, not from hardware",
-            Clock::Hardware => "cycles from the chip's DWT counter",
+            Clock::Hardware if self.wait_states == 0 => {
+                "cycles from the chip's DWT counter, at a slowed clock"
+            }
+            Clock::Hardware => "cycles from the chip's DWT counter, at full speed",
         };
         let (core, megahertz) = (self.core.to_uppercase(), self.clock_hz / 1_000_000);
         format!(

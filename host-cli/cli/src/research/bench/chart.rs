@@ -39,7 +39,7 @@ fn draw(report: &Report, svg: &mut String) -> Result<(), Box<dyn std::error::Err
     let x = |ratio: f64| BARS_LEFT + (BARS_WIDTH * ratio.min(LONGEST_RATIO) / LONGEST_RATIO) as i32;
 
     let legend = "Speed over the best public code. Dark: like for like. \
-                  Pale: the peer starts from the encoded key, and we do not.";
+                  Pale: the peer has no loaded key, or keeps its matrix in another way.";
     let setting = report.setting.lines();
     for (line, words) in (1..).zip(setting.iter().map(String::as_str).chain([legend])) {
         write(words, HPos::Left, (10, line * LINE))?;

@@ -6,8 +6,8 @@ mod peers;
 mod report;
 mod table;
 
-use std::collections::HashMap;
-use std::path::PathBuf;
+use std::collections::{HashMap, HashSet};
+use std::path::{self, PathBuf};
 
 use fastrand::Rng;
 use token_client::diagnostics::{Case, Message};
@@ -15,7 +15,7 @@ use token_keys::{Algorithm, PrivateKey};
 
 use self::report::{Figures, OldReport, Report};
 use super::rows::Row;
-use super::setting::{Clock, Setting};
+use super::setting::Setting;
 use crate::output::Contents;
 use crate::{context::Context, error::Error, text};
 
@@ -77,6 +77,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<(), Error> {
+        self.require_distinct_files()?;
         let rows = self.rows()?;
         let signing = self.signing_inputs(&rows)?;
         let old = self.compare.as_deref().map(OldReport::read).transpose()?;
@@ -106,13 +107,26 @@ impl Arguments {
         context.console.print(&report, table::text(&report))
     }
 
+    fn require_distinct_files(&self) -> Result<(), Error> {
+        let mut seen = HashSet::new();
+        let files = [&self.compare, &self.csv, &self.markdown, &self.svg];
+        for path in files.into_iter().flatten() {
+            if !seen.insert(path::absolute(path).unwrap_or_else(|_| path.clone())) {
+                let message = format!("two options name {}", text::path(path));
+                return Err(Error::usage(message).with_hint("give each a file of its own"));
+            }
+        }
+        Ok(())
+    }
+
     fn rows(&self) -> Result<Vec<Row>, Error> {
         let matches = |row: &Row, filter: &String| row.name().contains(&filter.to_lowercase());
         let mut rows = Row::all();
         for filter in &self.filters {
             if !rows.iter().any(|row| matches(row, filter)) {
-                return Err(Error::usage(format!("no row's name contains \"{}\"", text::escaped(filter)))
-                    .with_hint("rows have names like keccak-f1600, ml-dsa-65/sign/loaded and ml-kem-768/keygen"));
+                let message = format!("no row's name contains \"{}\"", text::escaped(filter));
+                let hint = "rows have names like keccak-f1600 and ml-dsa-65/sign/loaded";
+                return Err(Error::usage(message).with_hint(hint));
             }
         }
         if !self.filters.is_empty() {
@@ -181,10 +195,10 @@ impl Arguments {
     ) -> Result<Report, Error> {
         let mut token = context.open_token()?;
         let setting = Setting::new(token.info(), self.zero_wait_states);
-        if self.profile && setting.clock != Clock::Model {
-            return Err(
-                Error::usage("only the simulator can profile").with_hint("add `--device sim`")
-            );
+        token.start_profile()?;
+        if token.take_profile()?.is_none() && self.profile {
+            let refusal = Error::usage("only a simulator that this command starts can profile");
+            return Err(refusal.with_hint("use `--device sim`"));
         }
         if old.is_some_and(|old| old.core != setting.core) {
             context

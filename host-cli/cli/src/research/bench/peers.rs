@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 struct Figure {
     core: String,
     row: String,
+    /// Which of our strategies the peer's code is like.
+    strategy: String,
     source: String,
     cycles: u32,
     setup_cycles: Option<u32>,
@@ -18,7 +20,7 @@ pub struct Peer {
     pub cycles: u32,
     /// The peer's cycles over ours.
     pub ratio: f64,
-    /// Both start from the same input. The peers have no loaded keys.
+    /// Both start from the same input, and keep Â in the same way.
     pub like_for_like: bool,
     /// For signing with a prepared key: the ratio to the peer's loop, without its set-up.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -40,7 +42,7 @@ pub fn peer(core: &str, row: &str, our_cycles: f64) -> Option<Peer> {
         source: figure.source,
         cycles: figure.cycles,
         ratio: f64::from(figure.cycles) / our_cycles,
-        like_for_like: matches!(strategy, "" | "/packed"),
+        like_for_like: strategy.is_empty() || strategy[1..] == figure.strategy,
         ratio_without_setup: setup.map(|setup| f64::from(figure.cycles - setup) / our_cycles),
     })
 }

@@ -39,7 +39,8 @@ const COLUMNS: [Column; 14] = [
     }),
 ];
 
-const UNLIKE: &str = "† Not like for like: the peer starts from the encoded key each time.";
+const UNLIKE: &str =
+    "† Not like for like: the peer has no loaded key, or keeps its matrix in another way.";
 const LOOP: &str = "Loop is the ratio to the peer's signing without its set-up.";
 
 fn grouped(number: impl Into<u64>) -> String {

@@ -1,0 +1,202 @@
+//! `bench` and `selftest`, as a researcher and the owner of a board use them.
+
+use serde_json::{Value, json};
+use system_tests::{Board, Run, Sandbox, built, on_both_boards};
+
+on_both_boards!(
+    selftest_passes_with_no_pin,
+    a_program_links_only_the_strategy_that_it_calls,
+);
+
+fn researcher() -> Sandbox {
+    Sandbox::with_blank_token(Board::NucleoF207zg)
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+fn selftest_passes_with_no_pin(board: Board) {
+    let report = Sandbox::with_blank_token(board)
+        .run("--json selftest")
+        .json();
+    assert_eq!(
+        (&report["passed"], &report["clock"]),
+        (&json!(true), &json!("model"))
+    );
+    assert_eq!(report["board"], board.name());
+}
+
+fn a_program_links_only_the_strategy_that_it_calls(board: Board) {
+    let folder = Sandbox::without_token();
+    let mut linker = folder.program("arm-none-eabi-ld");
+    linker.args([
+        "--gc-sections",
+        "--unresolved-symbols=ignore-all",
+        "-e",
+        "mldsa_sign_stream",
+    ]);
+    linker
+        .arg(built(format!("{board}/libpqcrypto.a")))
+        .run()
+        .succeeds();
+    let symbols = folder
+        .program("arm-none-eabi-nm")
+        .arg("a.out")
+        .run()
+        .succeeds();
+    assert!(symbols.contains("keccak_f1600"));
+    for absent in [
+        "mldsa_sign_loaded",
+        "mldsa_sign_packed",
+        "mldsa_verify",
+        "mlkem",
+        "ntt16",
+    ] {
+        assert!(!symbols.contains(absent), "{absent} is in:\n{symbols}");
+    }
+}
+
+#[test]
+fn a_corrupted_computation_fails_both_commands() {
+    let user = researcher();
+    let corrupted = |command| {
+        let mut command = user.command(command);
+        command
+            .env("HOST_CLI_SIM_ARGS", "--when-ready 'corrupt ntt16_crt'")
+            .run()
+    };
+    corrupted("bench crt --csv report.csv").fails(5, "crt-769x3329");
+    assert_eq!(user.files(), [""; 0]);
+
+    let selftest = corrupted("selftest");
+    assert_eq!(selftest.status, Some(5));
+    let report = String::from_utf8(selftest.stdout).unwrap();
+    let failed: Vec<_> = report
+        .lines()
+        .filter(|line| line.starts_with("FAILED"))
+        .collect();
+    assert!(
+        failed.len() == 1 && failed[0].contains("crt-769x3329"),
+        "{report}"
+    );
+}
+
+#[test]
+fn the_summary_follows_from_the_runs_and_the_profile() {
+    let report = researcher()
+        .run("--json bench 44/sign/loaded --runs 20 --raw --profile")
+        .json();
+    let row = &report["rows"][0];
+    let column = |list: &str, field: &str| -> Vec<f64> {
+        row[list]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|entry| number(&entry[field]))
+            .collect()
+    };
+    let mut cycles = column("raw", "cycles");
+    cycles.sort_by(f64::total_cmp);
+    let mean = cycles.iter().sum::<f64>() / 20.0;
+    assert_eq!(number(&row["cycles"]), mean.round());
+    assert_eq!(
+        number(&row["median"]),
+        f64::midpoint(cycles[9], cycles[10]).floor()
+    );
+    assert_eq!(
+        [number(&row["min"]), number(&row["max"])],
+        [cycles[0], cycles[19]]
+    );
+    assert!((number(&row["milliseconds"]) - mean / 120_000.0).abs() < 1e-9);
+    assert_eq!(column("raw", "attempts").iter().sum::<f64>(), 87.0);
+
+    assert_eq!(row["profile"][0]["function"], "keccak_f1600");
+    assert!((column("profile", "cycles").iter().sum::<f64>() / mean - 1.0).abs() < 0.001);
+    assert!((number(&row["peer"]["ratio"]) - 4_395_000.0 / mean).abs() < 1e-9);
+    assert!((number(&row["peer"]["ratio_without_setup"]) - 3_119_000.0 / mean).abs() < 1e-9);
+}
+
+#[test]
+fn only_the_peers_own_strategy_is_like_for_like() {
+    let report = researcher()
+        .run("--json bench 44/sign 87/sign --runs 1")
+        .json();
+    let rows = report["rows"].as_array().unwrap().iter();
+    let alike = rows
+        .filter(|row| row["peer"]["like_for_like"] == true)
+        .map(|row| &row["name"]);
+    assert_eq!(
+        alike.collect::<Vec<_>>(),
+        ["ml-dsa-44/sign/packed", "ml-dsa-87/sign/stream"]
+    );
+}
+
+#[test]
+fn every_form_of_the_report_has_the_figure_and_its_setting() {
+    let user = researcher();
+    let report = user
+        .run("--json bench keccak --csv r.csv --markdown r.md --svg r.svg")
+        .json();
+    let file = |name| String::from_utf8(user.read(name)).unwrap();
+    let cycles = report["rows"][0]["cycles"].to_string();
+    assert!(file("r.csv").contains(&format!("\nkeccak-f1600,{cycles},")));
+    assert!(
+        file("r.csv").contains(",'-mthumb"),
+        "flags must not look like a formula"
+    );
+    assert!(
+        file("r.md")
+            .replace(',', "")
+            .contains(&format!("| keccak-f1600 | {cycles} |"))
+    );
+    assert!(file("r.svg").contains("x huang-2024"));
+    for field in ["firmware", "compiler", "flags", "commit"] {
+        let value = report[field].as_str().unwrap();
+        assert!(
+            ["r.csv", "r.md", "r.svg"]
+                .iter()
+                .all(|name| file(name).contains(value)),
+            "{field}"
+        );
+    }
+}
+
+#[test]
+fn a_comparison_shows_the_change() {
+    let user = researcher();
+    let mut old = user.run("--json bench keccak").json();
+    old["rows"][0]["cycles"] = json!(2.0 * number(&old["rows"][0]["cycles"]));
+    user.write("old.json", format!("\u{feff}{old:#}").replace('\n', "\r\n"));
+    assert!(
+        user.run("bench keccak --compare old.json")
+            .succeeds()
+            .contains("-50.00%")
+    );
+    user.run("bench keccak --compare old.json --csv ./old.json")
+        .fails(2, "two options");
+    user.write("old.json", "[]");
+    user.run("bench keccak --compare old.json")
+        .fails(2, "not a bench report");
+}
+
+#[test]
+fn a_list_of_messages_means_the_same_however_it_was_saved() {
+    let user = researcher();
+    let bench = |list: &str| {
+        user.write("ml-dsa-44.txt", list);
+        user.run("--json bench 44/sign/loaded --raw --messages .")
+    };
+    let clean = bench("one\ntwo\n").json();
+    assert_eq!(clean["rows"][0]["runs"], 2);
+    assert_eq!(bench("\u{feff}one\r\n\r\ntwo").json(), clean);
+    bench("\n").fails(2, "no messages");
+    bench(&format!("one\n{}", "x".repeat(8193))).fails(2, "line 2");
+    user.run("bench 65/sign --messages .")
+        .fails(2, "ml-dsa-65.txt");
+}
+
+#[test]
+fn a_filter_that_matches_nothing_is_refused() {
+    researcher().run("bench keccak falcon").fails(2, "falcon");
+}
