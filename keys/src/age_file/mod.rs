@@ -78,14 +78,21 @@ impl FileError {
     }
 }
 
-/// Whether `text` is meant as an age key, rather than as the name of a file.
-pub fn looks_like_key(text: &str) -> bool {
-    let is_one_word = text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
-    is_one_word && (age_keys::is_recipient(text) || age_keys::is_identity(text))
+/// Whether `text` is meant as keys, rather than as the name of a file.
+pub fn looks_like_keys(text: &str) -> bool {
+    text::content_lines(text).any(|(_, line)| {
+        let is_one_word = line.chars().all(|c| c.is_ascii_alphanumeric());
+        age_keys::is_identity(line)
+            || is_one_word && age_keys::is_recipient(line)
+            || is_ssh_key(line)
+    })
 }
 
-/// Reads one `age1pq1…` recipient.
-pub fn parse_recipient(text: &str) -> Result<PublicKey, Error> {
+fn is_ssh_key(line: &str) -> bool {
+    line.starts_with("ssh-") && line.contains(' ')
+}
+
+fn parse_recipient(text: &str) -> Result<PublicKey, Error> {
     if age_keys::is_recipient(text) {
         return age_keys::decode_recipient(text);
     }
@@ -93,7 +100,7 @@ pub fn parse_recipient(text: &str) -> Result<PublicKey, Error> {
     let found = match text {
         _ if age_keys::is_identity(text) => "a secret age identity",
         _ if text.starts_with("-----BEGIN") => "PEM",
-        _ if text.starts_with("ssh-") => "an SSH key",
+        _ if is_ssh_key(text) => "an SSH key",
         _ => "other text",
     };
     Err(Error::WrongContent {

@@ -10,6 +10,10 @@ pub fn decode(file: &[u8]) -> Zeroizing<String> {
 /// The trimmed lines that are neither blank nor `#` comments, each with its number.
 pub(crate) fn content_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..)
-        .zip(text.lines().map(str::trim))
+        .zip(
+            text.lines()
+                .flat_map(|line| line.split('\r'))
+                .map(str::trim),
+        )
         .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
 }

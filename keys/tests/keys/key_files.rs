@@ -36,6 +36,7 @@ fn resaved(text: &str) -> Vec<Vec<u8>> {
     let variants = [
         text.to_owned(),
         text.replace('\n', "\r\n"),
+        format!("# a comment\n{text}").replace('\n', "\r"),
         text.replace('\n', " \n\n"),
         text.trim_end().to_owned(),
         format!("\u{feff}{text}"),

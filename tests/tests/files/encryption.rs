@@ -1,4 +1,6 @@
-use system_tests::{Board, Run, on_both_boards, peers};
+use std::io::Write;
+
+use system_tests::{Board, Outcome, Run, on_both_boards, peers};
 
 use crate::{Desk, noise};
 
@@ -49,6 +51,26 @@ fn files_of_any_size_pass_through_pipes() {
         decrypted.succeeds();
         assert!(decrypted.stdout == plaintext);
     }
+}
+
+#[test]
+fn two_commands_in_one_pipeline_take_turns_at_the_token() {
+    let desk = desk_with_key();
+    desk.write("plain", noise(1_000_000));
+    desk.script(
+        "host-cli keygen dsa\nhost-cli pubkey dsa -o pub\nhost-cli encrypt -R k.txt -o file plain",
+    );
+    // The signer starts first, and would hold the token while it waits for the plaintext.
+    let mut sign = desk.command("sign --key dsa -o plain.sig -").start();
+    let plaintext = desk.run("--wait 60 decrypt --key k file");
+    plaintext.succeeds();
+    sign.stdin
+        .take()
+        .unwrap()
+        .write_all(&plaintext.stdout)
+        .unwrap();
+    Outcome::of(sign).succeeds();
+    desk.script("host-cli verify --pubkey pub plain");
 }
 
 #[test]
@@ -104,7 +126,7 @@ fn a_bad_recipient_is_named_and_a_secret_is_not_repeated() {
         .fails(2, "classic age key");
     let identity = desk.peer("age-keygen -pq").succeeds();
     let secret = identity.lines().last().unwrap();
-    let outcome = desk.run(&format!("encrypt -r {secret} k.txt"));
+    let outcome = desk.command("encrypt k.txt -r").arg(&identity).run();
     outcome.fails(2, "secret age identity");
     assert!(!outcome.stderr.contains(secret));
 }

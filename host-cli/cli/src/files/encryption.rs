@@ -69,11 +69,13 @@ impl Encrypt {
 }
 
 fn read_recipients(argument: &Path) -> Result<Vec<PublicKey>, Error> {
-    let words = argument.to_str().unwrap_or_default().trim();
-    if age_file::looks_like_key(words) && !argument.exists() {
-        return Ok(vec![age_file::parse_recipient(words)?]);
+    let words = argument.to_str().unwrap_or_default();
+    if age_file::looks_like_keys(words) && !argument.exists() {
+        return age_file::parse_recipients(words.as_bytes()).map_err(|(_, cause)| cause.into());
     }
-    let file = input::read(argument, MAX_FILE_SIZE, "a file of recipients")?;
+    let hint = "give an age1pq1… recipient or a file of them, as `host-cli pubkey NAME` prints";
+    let file = input::read(argument, MAX_FILE_SIZE, "a file of recipients");
+    let file = file.map_err(|error| error.with_hint(hint))?;
     let recipients = age_file::parse_recipients(&file).map_err(|(line, cause)| {
         let mut error = Error::from(cause);
         error.message = format!("{}, line {line}: {}", text::path(argument), error.message);
@@ -81,9 +83,7 @@ fn read_recipients(argument: &Path) -> Result<Vec<PublicKey>, Error> {
     })?;
     if recipients.is_empty() {
         let error = Error::new(Status::Usage, "bad_input", "the file has no recipient");
-        return Err(error
-            .in_file(argument)
-            .with_hint("`host-cli pubkey NAME` prints one"));
+        return Err(error.in_file(argument).with_hint(hint));
     }
     Ok(recipients)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{self, IsTerminal};
+use std::io::{self, BufRead, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -40,6 +40,17 @@ pub fn check_standard_input<'a>(
         return Err(error.with_hint("use `-` for one input, and name files for the others"));
     }
     Ok(())
+}
+
+/// Waits for the first byte of a piped input. Its writer may need the token or the terminal before us.
+pub fn await_standard_input(inputs: &[PathBuf]) -> Result<(), Error> {
+    match inputs.iter().find(|path| is_standard_stream(path)) {
+        Some(path) if !io::stdin().is_terminal() => {
+            let arrived = io::stdin().lock().fill_buf().map(drop);
+            arrived.map_err(|cause| Error::read(path, cause))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Refuses outputs that would replace an input, or each other.

@@ -92,6 +92,7 @@ impl Sign {
             .map(input::public_key)
             .transpose()?;
 
+        paths::await_standard_input(&self.files)?;
         let mut token = context.open_token()?;
         let key = token.key(&self.key)?;
         check_expected(&key, expected.as_ref())?;

@@ -63,6 +63,7 @@ impl Verify {
             .map(|file| Ok((file.clone(), self.signature_of(file)?)));
         let jobs = jobs.collect::<Result<Vec<_>, Error>>()?;
         let verifier = self.verifier()?;
+        paths::await_standard_input(&self.files)?;
         let mut token = self.on_device.then(|| context.open_token()).transpose()?;
 
         let sizes = self
