@@ -154,8 +154,10 @@ impl Certificate {
         }
     }
 
-    fn check_link(&self, usages: &[ObjectIdentifier], time: Time) -> Result<(), Rejection> {
-        self.check_dates(time)?;
+    pub(super) fn check_extended_usage(
+        &self,
+        usages: &[ObjectIdentifier],
+    ) -> Result<(), Rejection> {
         let is_wanted = |usage| usages.contains(usage) || *usage == oid::ANY_EXTENDED_KEY_USAGE;
         if self
             .extended_usages()
@@ -166,6 +168,12 @@ impl Certificate {
                 "its extended key usage is for something else",
             ));
         }
+        Ok(())
+    }
+
+    fn check_link(&self, usages: &[ObjectIdentifier], time: Time) -> Result<(), Rejection> {
+        self.check_dates(time)?;
+        self.check_extended_usage(usages)?;
         for extension in self.fields().extensions().into_iter().flatten() {
             let id = &extension.extn_id;
             if CONSTRAINTS.contains(id) || extension.critical && !UNDERSTOOD.contains(id) {

@@ -84,6 +84,11 @@ impl Template {
         issuer
             .check_dates(Time::now())
             .map_err(Error::UnfitCertificate)?;
+        if !self.extended_usages.is_empty() {
+            issuer
+                .check_extended_usage(&self.extended_usages)
+                .map_err(Error::UnfitCertificate)?;
+        }
         self.draft(
             &issuer.subject(),
             &issuer.public_key()?,

@@ -151,6 +151,14 @@ fn an_authority_for_other_uses_does_not_vouch_for_files() {
         template.role = AUTHORITY;
         template.extended_usages = vec![usage::SERVER];
     });
+    let coder = Template {
+        extended_usages: vec![usage::CODE_SIGNING],
+        ..template("Ada", &root.key, Role::Leaf)
+    };
+    assert_refused(
+        coder.issued_by(&servers.certificate).map(drop),
+        "extended key usage",
+    );
     let signature = servers.issue("Ada", |_| {}).sign(&[&servers]);
     assert_refused(check(&root.verifier(), &signature), "extended key usage");
     assert_refused(

@@ -51,6 +51,13 @@ impl Repository {
         self.command(arguments).run()
     }
 
+    fn trust_the_ca(&self) {
+        self.command("config host-cli.ca")
+            .arg(self.0.path("ca.pem"))
+            .run()
+            .succeeds();
+    }
+
     /// Git's letter for a commit's signature.
     fn verdict(&self, commit: &str) -> String {
         self.git(&format!("log -1 --format=%G? {commit}"))
@@ -73,6 +80,11 @@ fn commits_and_tags_are_good_only_unchanged_and_under_a_trusted_ca() {
     assert_eq!(repository.verdict("HEAD"), "E");
 
     repository.git("config host-cli.ca ca.pem").succeeds();
+    repository
+        .git("verify-commit HEAD")
+        .fails(1, "relative path");
+
+    repository.trust_the_ca();
     repository.git("verify-commit HEAD").succeeds();
     repository.git("verify-tag v1").succeeds();
     let log = repository.git("log --show-signature").succeeds();
@@ -101,7 +113,7 @@ fn a_signer_outside_the_trusted_ca_is_not_good() {
     repository
         .0
         .script("host-cli cert --key ada --subject CN=CA --replace");
-    repository.git("config host-cli.ca ca.pem").succeeds();
+    repository.trust_the_ca();
     repository
         .git("commit --allow-empty -S -m first")
         .succeeds();

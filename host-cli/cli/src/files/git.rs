@@ -109,7 +109,7 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(self, context: &Context) -> Result<(), Error> {
-        let trusted = certificates::read_all(&configured_files(TRUSTED_SETTING)?)?;
+        let trusted = certificates::read_all(&trusted_files()?)?;
         let verifier = Verifier::new(Trust::Authorities(trusted));
         let verdict = Verdict::reach(
             &verifier,
@@ -126,7 +126,7 @@ impl Verify {
                 Ok(())
             }
             Err(rejection @ Rejection::Untrusted { .. }) => Err(Error::from(rejection).with_hint(
-                format!("trust a CA with `git config --add {TRUSTED_SETTING} FILE`"),
+                format!("trust a CA with `git config --add {TRUSTED_SETTING} /PATH/TO/CA.pem`"),
             )),
             Err(rejection) => Err(Error {
                 hint: None,
@@ -156,6 +156,19 @@ fn status_lines(verdict: &Verdict) -> String {
         Err(_) => vec![format!("ERRSIG {id} ")],
     };
     format!("[GNUPG:] NEWSIG\n[GNUPG:] {}", lines.join("\n[GNUPG:] "))
+}
+
+/// A relative path would lead into the working tree, where a commit could name its own CA.
+fn trusted_files() -> Result<Vec<PathBuf>, Error> {
+    let files = configured_files(TRUSTED_SETTING)?;
+    match files.iter().find(|file| file.is_relative()) {
+        Some(file) => Err(
+            Error::usage(format!("git's {TRUSTED_SETTING} is a relative path"))
+                .in_file(file)
+                .with_hint("give an absolute path, outside the working tree"),
+        ),
+        None => Ok(files),
+    }
 }
 
 /// Every value of one of git's settings, as a path.
