@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use serde_json::{Value, json};
 use sha3::{Digest, Sha3_256};
-use system_tests::{Board, Run, Sandbox, Simulator};
+use system_tests::{Board, Run, Sandbox, Simulator, on_both_boards};
 
 /// A running token, and the computer that it is plugged into.
 struct Desk {
@@ -104,9 +104,13 @@ fn keys_from_the_m3_work_the_same_on_the_m4() {
     restored_keys_are_the_same(Board::NucleoF207zg, Board::Stm32f4Discovery);
 }
 
-#[test]
-fn a_backup_that_cannot_be_restored_whole_changes_nothing() {
-    let spare = Desk::spare(Simulator::native());
+on_both_boards!(
+    a_backup_that_cannot_be_restored_whole_changes_nothing,
+    without_a_recipient_nothing_leaves_and_a_restore_key_opens_nothing_else,
+);
+
+fn a_backup_that_cannot_be_restored_whole_changes_nothing(board: Board) {
+    let spare = Desk::spare(Simulator::start(board));
     let good = Desk::working(Simulator::native(), &spare).back_up_to(&spare);
     let (body, _digest) = good.split_at(good.len() - 32);
     let edited = |at: usize| {
@@ -159,9 +163,8 @@ fn a_restore_that_lost_its_power_is_finished_by_running_it_again() {
     assert_eq!(spare.key_names(), ["opener", "signer", "vault"]);
 }
 
-#[test]
-fn without_a_recipient_nothing_leaves_and_a_restore_key_opens_nothing_else() {
-    let spare = Desk::spare(Simulator::native());
+fn without_a_recipient_nothing_leaves_and_a_restore_key_opens_nothing_else(board: Board) {
+    let spare = Desk::spare(Simulator::start(board));
     spare
         .run("--json backup -o out")
         .fails_with_code(3, "no_backup_recipient");

@@ -23,7 +23,8 @@ union token_loaded {
 };
 
 union token_workspace {
-    mldsa_workspace mldsa;
+    /* A diagnostic keeps Keccak's lanes here. */
+    alignas(uint64_t) mldsa_workspace mldsa;
     mldsa_stream_workspace stream;
     mlkem_workspace mlkem;
 };

@@ -199,6 +199,12 @@ impl<'a> Job<'a> {
     }
 
     pub fn store(&mut self, certificate: &Certificate) -> Result<()> {
+        let ca = self.fleet.manifest.ca.as_ref();
+        if !ca.is_some_and(|ca| ca.stands_by(certificate)) {
+            let problem = "no attestation would verify under the CA's certificate: \
+                           it has constraints or critical extensions that we do not accept";
+            return Err(crate::Error::Input(problem.into()).into());
+        }
         self.take(Step::Certify, |job| {
             Ok(job.token().set_certificate(None, certificate.as_der())?)
         })?;
