@@ -3,6 +3,7 @@
 
 CRYPTO_TESTS := $(wildcard crypto/tests/*_test.c)
 TIDY_SOURCES += $(CRYPTO_TESTS)
+TIDY_SOURCES += $(if $(filter native,$(CORE)),$(wildcard ../tools/kernels/*/search/*.c))
 
 ifneq ($(CORE),native)
 BARE_LDFLAGS := -nostartfiles -e main -Wl,-Ttext=0x08000000 -Wl,-Tdata=0x20000000 \

@@ -37,5 +37,6 @@ pub fn skip(reason: &str) {
         "{test} cannot run: {reason}"
     );
     // The test harness hides what `eprintln!` writes.
-    writeln!(io::stderr(), "SKIPPED {test}: {reason}").unwrap();
+    let line = format!("SKIPPED {test}: {reason}\n");
+    io::stderr().write_all(line.as_bytes()).unwrap();
 }

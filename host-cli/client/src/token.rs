@@ -110,15 +110,15 @@ impl Token {
             });
         }
         self.identity = Some(identity.clone());
-        if let Some(login) = self.login.take() {
-            if let Err(error) = self.unlock_with(login.clone()) {
-                // Only the token's verdict says that the PIN is no longer right.
-                if !matches!(error, Error::WrongPin { .. }) {
-                    self.login = Some(login);
-                }
-                self.session.close();
-                return Err(error);
+        if let Some(login) = self.login.take()
+            && let Err(error) = self.unlock_with(login.clone())
+        {
+            // Only the token's verdict says that the PIN is no longer right.
+            if !matches!(error, Error::WrongPin { .. }) {
+                self.login = Some(login);
             }
+            self.session.close();
+            return Err(error);
         }
         Ok(identity)
     }

@@ -37,8 +37,8 @@ static size_t bytes_used(struct span object)
 }
 
 /* The simulator's profile finds this function by name. It also measures the stack. */
-__attribute__((noinline, noclone)) static void
-count_cycles(token_DiagnosticResult *result, void (*operation)(void *), void *argument)
+__attribute__((noinline, used)) static void count_cycles(token_DiagnosticResult *result,
+                                                         void (*operation)(void *), void *argument)
 {
     const volatile uint32_t *counter = board_cycle_counter();
     volatile uint32_t *bottom = board_stack_bottom();

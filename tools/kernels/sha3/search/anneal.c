@@ -260,7 +260,8 @@ static bool is_plane_order(const char *planes)
 int main(int argc, char **argv)
 {
     if (argc != 4 || !is_plane_order(argv[1])) {
-        fprintf(stderr, "usage: anneal PLANES SEED MILLIONS_OF_MOVES, as in 4203142031 1 100\n");
+        (void)fprintf(stderr,
+                      "usage: anneal PLANES SEED MILLIONS_OF_MOVES, as in 4203142031 1 100\n");
         return 2;
     }
     round_init(&now, argv[1]);
@@ -282,7 +283,7 @@ int main(int argc, char **argv)
         }
     }
     if (fewest == INT_MAX) {
-        fprintf(stderr, "no order fitted in the registers: try more moves or another seed\n");
+        (void)fprintf(stderr, "no order fitted in the registers: try more moves or another seed\n");
         return 1;
     }
     printf("# %d cycles without iota, from: anneal %s %s %s\n", fewest, argv[1], argv[2], argv[3]);

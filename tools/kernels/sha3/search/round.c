@@ -176,11 +176,11 @@ static void print_word(const char *prefix, int word, int stage, int *width)
     char text[16];
     const char *primes = &"''"[2 - stage];
     if (word < B) {
-        sprintf(text, "%s%c%d%d%s", prefix, "DP"[word / 10], word % 10 / 2, word % 2, primes);
+        (void)sprintf(text, "%s%c%d%d%s", prefix, "DP"[word / 10], word % 10 / 2, word % 2, primes);
     } else {
         int i = (word - B) % 50;
-        sprintf(text, "%s%c%d%d%d%s", prefix, "BNO"[(word - B) / 50], i % 10 / 2, i / 10, i % 2,
-                primes);
+        (void)sprintf(text, "%s%c%d%d%d%s", prefix, "BNO"[(word - B) / 50], i % 10 / 2, i / 10,
+                      i % 2, primes);
     }
     bool wraps = *width + strlen(text) >= 100;
     *width = (wraps ? -1 : *width) + printf("%s%s", wraps ? "\n" : *width ? " " : "", text);
