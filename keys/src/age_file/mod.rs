@@ -72,7 +72,8 @@ impl FileError {
     /// Tells what the armour's decoder refused from what the system could not read.
     fn from_input(cause: io::Error) -> Self {
         match cause.kind() {
-            io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof => Self::damaged(cause),
+            io::ErrorKind::InvalidData => Self::Damaged(armor::explain(&cause)),
+            io::ErrorKind::UnexpectedEof => Self::damaged("it ends early"),
             _ => Self::Read(cause),
         }
     }
@@ -146,7 +147,7 @@ pub struct EncryptedFile<'a> {
 impl<'a> EncryptedFile<'a> {
     /// Takes either encoding.
     pub fn open(input: impl Read + 'a) -> Result<Self, FileError> {
-        let mut payload = armor::remove(input).map_err(FileError::from_input)?;
+        let mut payload = armor::remove(input)?;
         let header = Header::read(&mut payload)?;
         Ok(Self { header, payload })
     }

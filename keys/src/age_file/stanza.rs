@@ -3,7 +3,7 @@
 //! HPKE libraries want the private key. Here the shared secret comes from a token, so the key
 //! schedule that follows it is spelled out.
 
-use age_core::format::{FILE_KEY_BYTES, FileKey, Stanza};
+use age_core::format::{AgeStanza, FILE_KEY_BYTES, FileKey};
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, MAX_TAG_LEN, NONCE_LEN, Nonce, UnboundKey};
 use ring::hmac;
@@ -24,7 +24,7 @@ pub(super) struct HybridStanza {
 }
 
 impl HybridStanza {
-    pub fn parse(stanza: &Stanza) -> Option<Self> {
+    pub fn parse(stanza: &AgeStanza<'_>) -> Option<Self> {
         let [argument] = &stanza.args[..] else {
             return None;
         };
@@ -32,7 +32,7 @@ impl HybridStanza {
         Algorithm::MlKem768X25519
             .check_ciphertext(&ciphertext)
             .ok()?;
-        let body = stanza.body[..].try_into().ok()?;
+        let body = stanza.body().try_into().ok()?;
         (!xwing::has_weak_point(&ciphertext)).then_some(Self { ciphertext, body })
     }
 

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use token_keys::age_file::{self, Encoding, EncryptedFile, FileError, MAX_RECIPIENTS};
 use token_keys::{Algorithm, PrivateKey, PublicKey};
 
-use crate::{assert_refused, bytes, flipped, key};
+use crate::{assert_refused, bytes, flipped, key, utf16};
 
 const CHUNK: usize = 64 * 1024;
 const SEALED_CHUNK: usize = CHUNK + 16;
@@ -104,6 +104,84 @@ fn armour_survives_an_editor() {
     ] {
         assert_eq!(decrypt(&key, resaved.as_bytes()).unwrap(), b"hi");
     }
+}
+
+#[test]
+fn a_change_that_age_refuses_too_is_named() {
+    let key = hybrid(1);
+    let file = encrypt(&[key.public_key().clone()], Encoding::Armored, b"hi");
+    let text = String::from_utf8(file).unwrap();
+    for (resaved, words) in [
+        (text.replace('\n', " \n"), "spaces at the ends of lines"),
+        (text.replace('\n', "\r"), "end in CR"),
+        (text.replace("\n-----END", " \n-----END"), "extra spaces"),
+        (text.replace('\n', "\n\n"), "blank"),
+        ("age-encryption.org/v1\r\n".into(), "CRLF"),
+    ] {
+        assert_refused(decrypt(&key, resaved.as_bytes()), words);
+    }
+    assert_refused(decrypt(&key, &utf16(&text)[..]), "UTF-16");
+    assert_refused(
+        decrypt(&key, text.as_bytes().chain(io::repeat(b'\n'))),
+        "too much white space",
+    );
+}
+
+/// The header's first line, its one stanza, and all that follows.
+fn split_header(file: &[u8]) -> [&[u8]; 3] {
+    let sizes: Vec<_> = file
+        .split_inclusive(|&byte| byte == b'\n')
+        .map(<[u8]>::len)
+        .collect();
+    let (version, rest) = file.split_at(sizes[0]);
+    let (stanza, rest) = rest.split_at(sizes[1] + sizes[2]);
+    [version, stanza, rest]
+}
+
+#[test]
+fn each_kind_of_header_that_is_not_for_us_is_named() {
+    let key = hybrid(1);
+    let file = encrypt_to(&key, b"hi");
+    let [version, ours, rest] = split_header(&file);
+    let end = format!("--- {}\n{}", "A".repeat(43), "n".repeat(32));
+    let (end, scrypt) = (end.as_bytes(), b"-> scrypt salt 18\nAAAA\n");
+    let headers: [(&[&[u8]], _); 8] = [
+        (&[b"age-encryption.org/v2\n", ours, rest], "not v1"),
+        (&[version, end], "header is malformed"),
+        (&[version, scrypt, end], "passphrase"),
+        (&[version, scrypt, ours, rest], "header is malformed"),
+        (&[version, b"-> X25519 share\nAAAA\n", end], "other types"),
+        (
+            &[version, b"-> mlkem768x25519 AAAA\n\n", end],
+            "stanza is malformed",
+        ),
+        (
+            &[version, b"-> added\n\n", ours, rest],
+            "header fails authentication",
+        ),
+        (
+            &[version, &ours.repeat(MAX_RECIPIENTS + 1), rest],
+            "header is too long",
+        ),
+    ];
+    for (parts, words) in headers {
+        assert_refused(decrypt(&key, &parts.concat()[..]), words);
+    }
+}
+
+/// Parsing the header anew after each of these would take many minutes.
+#[test]
+fn ours_is_found_among_as_many_stanzas_as_fit() {
+    let file = encrypt_to(&hybrid(1), b"hi");
+    let [version, ours, rest] = split_header(&file);
+    let crowded = [version, &b"-> a\n\n".repeat(85_000), ours, rest].concat();
+    assert_eq!(
+        EncryptedFile::open(&crowded[..])
+            .unwrap()
+            .ciphertexts()
+            .count(),
+        1
+    );
 }
 
 #[test]

@@ -1,11 +1,7 @@
 use age::secrecy::ExposeSecret;
 use token_keys::{Algorithm, MAX_FILE_SIZE, PrivateKey, PublicKey};
 
-use crate::{assert_refused, key};
-
-fn tlv(tag: der::Tag, parts: &[&[u8]]) -> Vec<u8> {
-    der::Encode::to_der(&der::Any::new(tag, parts.concat()).unwrap()).unwrap()
-}
+use crate::{assert_refused, key, tlv, utf16};
 
 /// PKCS#8 with the seed of one key and the expanded form of another.
 fn pkcs8(seed: &PrivateKey, expanded: &PrivateKey) -> Vec<u8> {
@@ -29,10 +25,6 @@ fn pem(label: &str, der: &[u8]) -> String {
 
 /// The same text as various editors, shells and mail programs leave it.
 fn resaved(text: &str) -> Vec<Vec<u8>> {
-    let utf16 = format!("\u{feff}{text}")
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
     let variants = [
         text.to_owned(),
         text.replace('\n', "\r\n"),
@@ -45,7 +37,7 @@ fn resaved(text: &str) -> Vec<Vec<u8>> {
     variants
         .into_iter()
         .map(String::into_bytes)
-        .chain([utf16])
+        .chain([utf16(text)])
         .collect()
 }
 

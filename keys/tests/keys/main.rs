@@ -27,6 +27,15 @@ fn flipped(original: &[u8], index: usize) -> Vec<u8> {
     changed
 }
 
+fn tlv(tag: der::Tag, parts: &[&[u8]]) -> Vec<u8> {
+    der::Encode::to_der(&der::Any::new(tag, parts.concat()).unwrap()).unwrap()
+}
+
+fn utf16(text: &str) -> Vec<u8> {
+    let marked = format!("\u{feff}{text}");
+    marked.encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
 #[track_caller]
 fn assert_refused<T: Debug>(result: Result<T, impl Display>, words: &str) {
     let message = result.map_err(|error| error.to_string()).unwrap_err();
