@@ -1,5 +1,6 @@
 //! Why an input was refused.
 
+use crate::formats::set_limit::MAX_SET_MEMBERS;
 use crate::{Algorithm, MAX_CONTEXT_SIZE, MAX_FILE_SIZE, Purpose, Rejection};
 
 /// An input that cannot be used. The message names the cause, and [`Error::hint`] the remedy.
@@ -42,6 +43,8 @@ pub enum Error {
     Malformed { what: &'static str, cause: String },
     #[error("the file is larger than the limit of {} KiB", MAX_FILE_SIZE / 1024)]
     FileTooLarge,
+    #[error("it has a set of more than {MAX_SET_MEMBERS} attributes, signers or other members")]
+    SetTooLarge,
     /// A name, a date or another part of a new certificate or signature.
     #[error("{0}")]
     InvalidField(String),
@@ -71,7 +74,9 @@ impl Error {
                 "use a key from `age-keygen -pq` or `keygen --alg mlkem768x25519`"
             }
             Self::HybridInX509 => "use an ml-dsa or ml-kem key",
-            Self::WrongContent { .. } | Self::FileTooLarge => "check that this is the right file",
+            Self::WrongContent { .. } | Self::FileTooLarge | Self::SetTooLarge => {
+                "check that this is the right file"
+            }
             Self::CertificateForOtherKey | Self::UnfitCertificate(_) => {
                 "use another certificate, or make one with `cert`"
             }

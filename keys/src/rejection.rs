@@ -1,7 +1,7 @@
 //! Why a signature does not count.
 
 use crate::Algorithm;
-use crate::x509::{Certificate, Time};
+use crate::x509::{Certificate, MAX_CHAIN_LENGTH, MAX_ISSUERS_TRIED, Time};
 
 /// A verdict on a signature, where [`Error`](crate::Error) is a complaint about an input.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -34,7 +34,9 @@ pub enum Rejection {
     NotAuthority(String),
     #[error("the certificate of {subject} does not allow this: {cause}")]
     Unusable { subject: String, cause: String },
-    #[error("the chain of certificates is too long or too tangled")]
+    #[error(
+        "the chain of certificates is too long or too tangled: the limits are {MAX_CHAIN_LENGTH} links and {MAX_ISSUERS_TRIED} possible issuers"
+    )]
     ChainTooLong,
 }
 

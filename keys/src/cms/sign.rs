@@ -41,10 +41,11 @@ impl Signer {
             if !distinct.contains(&choice) {
                 distinct.push(choice);
             }
-        }
-        if distinct.len() > MAX_CERTIFICATES {
-            let message = format!("a signature carries at most {MAX_CERTIFICATES} certificates");
-            return Err(Error::InvalidField(message));
+            if distinct.len() > MAX_CERTIFICATES {
+                let message =
+                    format!("a signature carries at most {MAX_CERTIFICATES} certificates");
+                return Err(Error::InvalidField(message));
+            }
         }
         Ok(Self {
             key: own.public_key()?,

@@ -5,7 +5,7 @@ use der::{Decode, Tag, Tagged};
 use pem::{EncodeConfig, LineEnding, Pem, PemError};
 use zeroize::Zeroizing;
 
-use super::{MAX_FILE_SIZE, text};
+use super::{MAX_FILE_SIZE, set_limit, text};
 use crate::Error;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -93,6 +93,12 @@ impl Document {
         let (found, others): (Vec<_>, Vec<_>) = Self::read_all(file)?
             .into_iter()
             .partition(|document| wanted.contains(&document.kind));
+        if found
+            .iter()
+            .any(|document| set_limit::is_exceeded(&document.der))
+        {
+            return Err(Error::SetTooLarge);
+        }
         if !found.is_empty() {
             return Ok(found);
         }

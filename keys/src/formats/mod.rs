@@ -3,6 +3,7 @@
 pub(crate) mod age_keys;
 pub(crate) mod document;
 mod pkcs8;
+pub(crate) mod set_limit;
 pub(crate) mod spki;
 pub mod text;
 

@@ -12,9 +12,10 @@ use crate::{Purpose, Rejection};
 pub const FILE_SIGNING: &[ObjectIdentifier] =
     &[usage::CODE_SIGNING, usage::EMAIL, usage::DOCUMENT_SIGNING];
 
-const MAX_CHAIN_LENGTH: usize = 8;
+/// With the leaf and the trusted certificate.
+pub(crate) const MAX_CHAIN_LENGTH: usize = 8;
 /// Bounds the search among certificates that share a name.
-const MAX_ISSUERS_TRIED: usize = 100;
+pub(crate) const MAX_ISSUERS_TRIED: usize = 100;
 
 /// Extensions that may be critical. Policies bind only under a policy constraint, which is not here.
 const UNDERSTOOD: [ObjectIdentifier; 5] = [
@@ -65,7 +66,7 @@ impl<'a> Search<'a, '_> {
         let name = last.issuer();
         let candidates = self.trusted.iter().chain(self.intermediates);
         let mut first_failure = None;
-        for issuer in candidates.filter(|c| c.subject() == name && !chain.contains(c)) {
+        for issuer in candidates.filter(|c| *c.fields().subject() == name.0 && !chain.contains(c)) {
             if self.tries_left == 0 || chain.len() == MAX_CHAIN_LENGTH {
                 return Err(Rejection::ChainTooLong);
             }

@@ -27,6 +27,7 @@ mod time;
 
 pub use certificate::Certificate;
 pub use chain::{FILE_SIGNING, check_chain};
+pub(crate) use chain::{MAX_CHAIN_LENGTH, MAX_ISSUERS_TRIED};
 pub use der::asn1::ObjectIdentifier;
 pub use name::{AlternativeName, Name};
 pub use request::Request;

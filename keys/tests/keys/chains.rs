@@ -1,7 +1,9 @@
-use token_keys::x509::{Certificate, Role, Template, Time, usage};
+use der::asn1::AnyRef;
+use der::{Decode, Encode, Tag, TagNumber};
+use token_keys::x509::{Certificate, Request, Role, Template, Time, usage};
 use token_keys::{Algorithm, Draft, PrivateKey, Rejection, Trust, Verifier, cms};
 
-use crate::{assert_refused, flipped, key};
+use crate::{assert_refused, flipped, key, tlv};
 
 const CONTENT: &[u8] = b"the release";
 const AUTHORITY: Role = Role::Authority { path_length: None };
@@ -165,6 +167,64 @@ fn an_authority_for_other_uses_does_not_vouch_for_files() {
         cms::Signer::new(&servers.certificate, &[]).map(drop),
         "extended key usage",
     );
+}
+
+#[test]
+fn a_chain_has_at_most_8_links() {
+    let mut line = vec![Holder::new_root()];
+    for depth in 1..=8 {
+        line.push(line[depth - 1].issue(&format!("CA {depth}"), |t| t.role = AUTHORITY));
+    }
+    let all: Vec<_> = line.iter().collect();
+    let check_at = |depth: usize| check(&line[0].verifier(), &line[depth].sign(&all));
+    assert_eq!(check_at(7).unwrap().len(), 8);
+    assert_refused(check_at(8), "8 links");
+}
+
+/// Each of these is a valid issuer of every other, so there are millions of chains to try.
+#[test]
+fn the_search_gives_up_in_a_tangle() {
+    let twin = || Holder::root(key(Algorithm::MlDsa44, 1), AUTHORITY);
+    let twins = [(); 16].map(|()| twin());
+    let (ada, twins) = (twins[0].issue("Ada", |_| {}), twins.each_ref());
+    let signature = ada.sign(&twins[..15]);
+    assert_refused(
+        check(&Holder::new_root().verifier(), &signature),
+        "too tangled",
+    );
+
+    let too_many = twins.map(|twin| twin.certificate.clone());
+    assert_refused(
+        cms::Signer::new(&ada.certificate, &too_many).map(drop),
+        "at most 16",
+    );
+}
+
+#[test]
+fn a_set_has_at_most_64_members() {
+    let key = key(Algorithm::MlDsa44, 1);
+    let draft = Request::draft(&"CN=Ada".parse().unwrap(), key.public_key(), &[]);
+    let request = signed(draft.unwrap(), &key);
+    let fields = |der: &[u8]| -> Vec<_> {
+        let values = Vec::<AnyRef<'_>>::from_der(der).unwrap();
+        values.iter().map(|value| value.to_der().unwrap()).collect()
+    };
+    let outer = fields(request.as_der());
+    let inner = fields(&outer[0]);
+    let with_attributes = |count, values| {
+        let values = tlv(Tag::Set, &[&b"\x05\x00".repeat(values)]);
+        let attribute = tlv(Tag::Sequence, &[b"\x06\x03\x2a\x03\x04", &values]);
+        let implicit_set = Tag::ContextSpecific {
+            constructed: true,
+            number: TagNumber(0),
+        };
+        let attributes = tlv(implicit_set, &[&attribute.repeat(count)]);
+        let body = tlv(Tag::Sequence, &[&inner[..3].concat(), &attributes]);
+        Request::decode(&tlv(Tag::Sequence, &[&body, &outer[1], &outer[2]]))
+    };
+    assert_eq!(with_attributes(64, 64).unwrap().subject, request.subject);
+    assert_refused(with_attributes(65, 1), "more than 64");
+    assert_refused(with_attributes(1, 65), "more than 64");
 }
 
 #[test]
