@@ -24,8 +24,6 @@ pub mod limits {
 
 /// The strings that keep each use of a hash or a signature apart from every other.
 pub mod labels {
-    /// The start of the ML-DSA contexts that the token reserves.
-    pub const PREFIX: &[u8] = b"pqtoken ";
     /// The ML-DSA context of the handshake's signature.
     pub const HANDSHAKE: &[u8] = b"pqtoken handshake";
     /// The KMAC customisation that derives the keys for a session's requests.
