@@ -6,6 +6,8 @@
 mod api;
 mod description;
 mod failure;
+#[cfg(unix)]
+mod fork;
 mod lease;
 mod mechanism;
 mod module;

@@ -13,7 +13,7 @@ use crate::session::Session;
 use crate::settings::Settings;
 use crate::slot::Slot;
 
-static MODULE: Mutex<Option<Arc<Module>>> = Mutex::new(None);
+pub static MODULE: Mutex<Option<Arc<Module>>> = Mutex::new(None);
 
 pub struct Module {
     process: u32,
@@ -24,6 +24,9 @@ pub struct Module {
 
 impl Module {
     pub fn initialize(may_create_threads: bool) -> Result {
+        // First, so that no fork comes between taking the lock and having handlers for it.
+        #[cfg(unix)]
+        crate::fork::register_handlers();
         let mut current = lock(&MODULE);
         let is_running = current.as_ref().is_some_and(|module| module.is_ours());
         require(!is_running, CKR_CRYPTOKI_ALREADY_INITIALIZED)?;
@@ -39,8 +42,6 @@ impl Module {
         module.discover();
         // What was there came through a fork, without its threads, and is the parent's to end.
         mem::forget(current.replace(Arc::new(module)));
-        #[cfg(unix)]
-        release_tokens_before_forks();
         Ok(())
     }
 
@@ -91,22 +92,4 @@ impl Module {
         let found = slots.find_map(|slot| Session::find(slot, handle));
         Ok(found.ok_or(CKR_SESSION_HANDLE_INVALID)?)
     }
-}
-
-/// A child would inherit the port and its lock, and keep the token from everyone until it exits.
-#[cfg(unix)]
-fn release_tokens_before_forks() {
-    extern "C" fn release_tokens() {
-        crate::api::guard(|| {
-            for slot in Module::get()?.slots() {
-                slot.lease.release_unless_in_use();
-            }
-            Ok(())
-        });
-    }
-    static ONCE: std::sync::Once = std::sync::Once::new();
-    ONCE.call_once(|| {
-        // SAFETY: the handler does not unwind, and stays mapped for as long as it is registered.
-        unsafe { libc::pthread_atfork(Some(release_tokens), None, None) };
-    });
 }

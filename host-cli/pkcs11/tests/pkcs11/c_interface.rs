@@ -1,6 +1,8 @@
 //! What only a C program can ask: short buffers, null pointers and particular versions.
 
 use std::ptr::{null_mut, without_provenance_mut};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
 
 use cryptoki_sys::*;
 
@@ -213,4 +215,30 @@ fn what_is_null_unknown_or_not_offered_gets_the_standards_error() {
         CKR_RANDOM_NO_RNG,
         c.C_GenerateRandom(session, null_mut(), 0)
     );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_child_can_call_whatever_another_thread_was_doing_at_the_fork() {
+    let token = Fixture::new(&[]);
+    let get_info = functions(&token).C_GetInfo.unwrap();
+    // SAFETY: the pointer is valid.
+    let call = || unsafe { get_info(&mut CK_INFO::default()) };
+    // SAFETY: the child neither allocates nor returns, and the alarm ends it if it hangs.
+    let child_succeeds = || unsafe {
+        let (child, mut status) = (libc::fork(), 0);
+        if child == 0 {
+            libc::alarm(10);
+            libc::_exit((call() != CKR_CRYPTOKI_NOT_INITIALIZED).into());
+        }
+        libc::waitpid(child, &mut status, 0) == child && status == 0
+    };
+    let is_over = AtomicBool::new(false);
+    let all_succeed = thread::scope(|scope| {
+        scope.spawn(|| while !is_over.load(Ordering::Relaxed) && call() == CKR_OK {});
+        let all_succeed = (0..100).all(|_| child_succeeds());
+        is_over.store(true, Ordering::Relaxed);
+        all_succeed
+    });
+    assert!(all_succeed);
 }
