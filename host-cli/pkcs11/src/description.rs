@@ -4,7 +4,7 @@ use cryptoki_sys::*;
 use token_client::{Info, Pin, SPARE_TRIES, State};
 
 use crate::failure::Result;
-use crate::slot::Slot;
+use crate::slot::{MAX_SESSIONS, Slot};
 
 const MANUFACTURER: &str = "pqtoken";
 /// What a right PIN restores.
@@ -49,9 +49,9 @@ pub fn of_token(slot: &Slot) -> Result<CK_TOKEN_INFO> {
         model: padded(&info.firmware.board),
         serialNumber: padded(&info.serial),
         flags: token_flags(&info),
-        ulMaxSessionCount: CK_EFFECTIVELY_INFINITE,
+        ulMaxSessionCount: MAX_SESSIONS as CK_ULONG,
         ulSessionCount: sessions.len() as CK_ULONG,
-        ulMaxRwSessionCount: CK_EFFECTIVELY_INFINITE,
+        ulMaxRwSessionCount: MAX_SESSIONS as CK_ULONG,
         ulRwSessionCount: writable_sessions.count() as CK_ULONG,
         ulMaxPinLen: Pin::MAX_BYTES as CK_ULONG,
         ulMinPinLen: Pin::MIN_CHARACTERS as CK_ULONG,

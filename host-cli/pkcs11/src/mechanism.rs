@@ -87,19 +87,18 @@ pub fn all() -> impl Iterator<Item = (CK_MECHANISM_TYPE, CK_MECHANISM_INFO)> {
 }
 
 /// What `CK_SIGN_ADDITIONAL_CONTEXT` says.
-pub struct SignatureParameters {
-    pub context: Vec<u8>,
+pub struct SignatureParameters<'a> {
+    pub context: &'a [u8],
     pub hedging: Hedging,
 }
 
-impl SignatureParameters {
-    pub fn new(hedge_variant: CK_HEDGE_TYPE, context: &[u8]) -> Result<Self> {
+impl<'a> SignatureParameters<'a> {
+    pub fn new(hedge_variant: CK_HEDGE_TYPE, context: &'a [u8]) -> Result<Self> {
         let hedging = match hedge_variant {
             CKH_HEDGE_PREFERRED | CKH_HEDGE_REQUIRED => Hedging::Hedged,
             CKH_DETERMINISTIC_REQUIRED => Hedging::Deterministic,
             _ => return Err(CKR_MECHANISM_PARAM_INVALID.into()),
         };
-        let context = context.to_vec();
         Ok(Self { context, hedging })
     }
 }

@@ -28,7 +28,7 @@ pub struct Message {
 
 impl Message {
     pub fn begin(key: Key, parameters: &SignatureParameters) -> Result<Self> {
-        let hasher = key.public_key.mu_hasher(&parameters.context);
+        let hasher = key.public_key.mu_hasher(parameters.context);
         Ok(Self {
             hasher: hasher.map_err(Failure::with(CKR_MECHANISM_PARAM_INVALID))?,
             key,

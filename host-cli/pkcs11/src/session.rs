@@ -10,7 +10,7 @@ use crate::failure::{Failure, Result, require};
 use crate::lock;
 use crate::objects::{self, Attributes, KeyPairRequest, Object};
 use crate::operation::Operations;
-use crate::slot::{Slot, TRIES};
+use crate::slot::{Slot, SlotState, TRIES};
 
 pub struct SessionState {
     pub writable: bool,
@@ -66,11 +66,17 @@ impl Session {
         }
     }
 
+    fn slot_state_if_open(&self) -> Result<MutexGuard<'_, SlotState>> {
+        let state = self.slot.state();
+        let is_open = state.sessions.contains_key(&self.handle);
+        require(is_open, CKR_SESSION_CLOSED).map(|()| state)
+    }
+
     fn is_logged_in(&self) -> bool {
         self.slot.state().login.is_some()
     }
 
-    pub fn require_login(&self) -> Result {
+    fn require_login(&self) -> Result {
         require(self.is_logged_in(), CKR_USER_NOT_LOGGED_IN)
     }
 
@@ -81,12 +87,7 @@ impl Session {
         self.slot.with_token(|connection| {
             require(!self.is_logged_in(), CKR_USER_ALREADY_LOGGED_IN)?;
             let login = connection.token.log_in(&pin, TRIES)?;
-            let mut state = self.slot.state();
-            require(
-                state.sessions.contains_key(&self.handle),
-                CKR_SESSION_CLOSED,
-            )?;
-            state.login = Some(login);
+            self.slot_state_if_open()?.login = Some(login);
             Ok(())
         })
     }
@@ -127,13 +128,10 @@ impl Session {
 
     /// Adds an object that ends with this session.
     pub fn keep(&self, object: Object) -> Result<CK_OBJECT_HANDLE> {
-        let mut state = self.slot.state();
-        require(
-            state.sessions.contains_key(&self.handle),
-            CKR_SESSION_CLOSED,
-        )?;
+        let mut state = self.slot_state_if_open()?;
         let is_visible = object.is_visible(state.login.is_some());
         require(is_visible, CKR_USER_NOT_LOGGED_IN)?;
+        state.objects.require_room()?;
         Ok(state.objects.insert(object, Some(self.handle)))
     }
 
@@ -163,6 +161,8 @@ impl Session {
     pub fn decapsulate(&self, key: &Key, ciphertext: &[u8]) -> Result<SharedSecret> {
         let size = key.public_key.algorithm().check_ciphertext(ciphertext);
         size.map_err(Failure::with(CKR_WRAPPED_KEY_LEN_RANGE))?;
+        // No touch is asked for a secret that could not be kept.
+        self.slot.state().objects.require_room()?;
         // Cloned, because a vector wipes only the secrets that are still in it.
         self.use_key(key, |token| {
             Ok(token.decapsulate(key, &[ciphertext])?[0].clone())

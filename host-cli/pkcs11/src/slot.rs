@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use cryptoki_sys::*;
 use token_client::{Device, Fingerprint, Info, Login, Options, State, Tries};
 
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, require};
 use crate::lease::{Connection, Lease};
 use crate::objects::Objects;
 use crate::session::SessionState;
@@ -16,6 +16,7 @@ use crate::{lock, new_handle};
 
 /// We cannot tell a person from a loop, so the last tries are left for `host-cli` at a terminal.
 pub const TRIES: Tries = Tries::SpareTheLast;
+pub const MAX_SESSIONS: usize = 1024;
 
 pub struct Slot {
     pub id: CK_SLOT_ID,
@@ -84,6 +85,7 @@ impl Slot {
                 return Err(Failure::new(CKR_TOKEN_NOT_RECOGNIZED, reason));
             }
             let (handle, mut state) = (new_handle(), self.state());
+            require(state.sessions.len() < MAX_SESSIONS, CKR_SESSION_COUNT)?;
             if state.token.replace(connection.fingerprint).is_none() {
                 connection.objects_are_read = false;
             }

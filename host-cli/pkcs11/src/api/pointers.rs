@@ -8,6 +8,10 @@ use crate::failure::{Result, require};
 use crate::mechanism::SignatureParameters;
 use crate::objects::Attributes;
 
+const MAX_TEMPLATE_ATTRIBUTES: CK_ULONG = 256;
+/// The largest value that an object has is a certificate.
+const MAX_VALUE_BYTES: CK_ULONG = token_client::limits::CERTIFICATE as CK_ULONG;
+
 pub unsafe fn read<T>(pointer: *const T) -> Result<T> {
     require(!pointer.is_null(), CKR_ARGUMENTS_BAD)?;
     Ok(pointer.read_unaligned())
@@ -25,8 +29,13 @@ pub unsafe fn list<'a, T>(start: *const T, count: CK_ULONG) -> Result<&'a [T]> {
 }
 
 pub unsafe fn template(start: *const CK_ATTRIBUTE, count: CK_ULONG) -> Result<Attributes> {
+    require(count <= MAX_TEMPLATE_ATTRIBUTES, CKR_ARGUMENTS_BAD)?;
     let mut template = Attributes::default();
     for attribute in list(start, count)? {
+        require(
+            attribute.ulValueLen <= MAX_VALUE_BYTES,
+            CKR_ATTRIBUTE_VALUE_INVALID,
+        )?;
         let value = list(attribute.pValue.cast(), attribute.ulValueLen)?;
         template.add_consistent(attribute.type_, value)?;
     }
@@ -44,7 +53,9 @@ pub unsafe fn plain_mechanism<T>(
     Ok(accepted)
 }
 
-pub unsafe fn signature_mechanism(mechanism: *const CK_MECHANISM) -> Result<SignatureParameters> {
+pub unsafe fn signature_mechanism<'a>(
+    mechanism: *const CK_MECHANISM,
+) -> Result<SignatureParameters<'a>> {
     let mechanism = read(mechanism)?;
     require(mechanism.mechanism == CKM_ML_DSA, CKR_MECHANISM_INVALID)?;
     if mechanism.ulParameterLen == 0 {

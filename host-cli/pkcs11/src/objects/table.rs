@@ -3,10 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use cryptoki_sys::{CK_OBJECT_HANDLE, CK_SESSION_HANDLE};
+use cryptoki_sys::{CK_OBJECT_HANDLE, CK_SESSION_HANDLE, CKR_HOST_MEMORY};
 
 use super::{Attributes, Object};
+use crate::failure::{Failure, Result};
 use crate::new_handle;
+
+/// No secret is added past this. The objects on the token count too, but always find room.
+const MAX_OBJECTS: usize = 16_384;
 
 #[derive(Default)]
 pub struct Objects(BTreeMap<CK_OBJECT_HANDLE, Entry>);
@@ -18,6 +22,14 @@ struct Entry {
 }
 
 impl Objects {
+    pub fn require_room(&self) -> Result {
+        if self.0.len() >= MAX_OBJECTS {
+            let reason = format!("a slot has at most {MAX_OBJECTS} objects; destroy used secrets");
+            return Err(Failure::new(CKR_HOST_MEMORY, reason));
+        }
+        Ok(())
+    }
+
     pub fn insert(
         &mut self,
         object: Object,

@@ -3,6 +3,7 @@
 mod c_interface;
 mod fixture;
 mod keys;
+mod limits;
 mod login;
 mod python;
 mod sharing;
