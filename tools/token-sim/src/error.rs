@@ -1,3 +1,5 @@
+//! Why the simulator stops, and with which exit status.
+
 use std::io;
 use std::path::{Path, PathBuf};
 

@@ -12,7 +12,7 @@ use object::{Architecture, LittleEndian, Object, ObjectSection, ObjectSymbol, Sy
 
 use crate::Error;
 
-const SIZE_LIMIT: u64 = 64 << 20;
+const MAX_FILE_BYTES: usize = 64 << 20;
 
 #[derive(Default)]
 pub struct Image {
@@ -35,12 +35,13 @@ impl Image {
     pub fn read(path: &Path) -> Result<Self, Error> {
         let mut bytes = Vec::new();
         File::open(path)
-            .and_then(|file| file.take(SIZE_LIMIT + 1).read_to_end(&mut bytes))
+            .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
             .map_err(Error::file(path))?;
-        if bytes.len() as u64 > SIZE_LIMIT {
+        if bytes.len() > MAX_FILE_BYTES {
             return Err(Error::Input(format!(
-                "{} is larger than 64 MiB",
-                path.display()
+                "{} is larger than {} MiB",
+                path.display(),
+                MAX_FILE_BYTES >> 20
             )));
         }
         Self::parse(&bytes).ok_or_else(|| {
@@ -51,15 +52,21 @@ impl Image {
         })
     }
 
-    fn parse(bytes: &[u8]) -> Option<Self> {
+    fn parse<'a>(bytes: &'a [u8]) -> Option<Self> {
         let elf = ElfFile32::<LittleEndian>::parse(bytes).ok()?;
+        // Any number of headers and symbols can point at the same bytes, so each use is counted.
+        let mut allowance = MAX_FILE_BYTES;
+        let mut counted = |part: Option<&'a [u8]>| {
+            allowance = allowance.checked_sub(part?.len())?;
+            part
+        };
         let mut segments = Vec::new();
         for header in elf.elf_program_headers() {
             if header.p_type(LittleEndian) == PT_LOAD && header.p_filesz(LittleEndian) > 0 {
                 segments.push(Segment {
                     load_address: header.p_paddr(LittleEndian),
                     run_address: header.p_vaddr(LittleEndian),
-                    bytes: header.data(LittleEndian, bytes).ok()?.to_vec(),
+                    bytes: counted(header.data(LittleEndian, bytes).ok())?.to_vec(),
                 });
             }
         }
@@ -69,25 +76,26 @@ impl Image {
         let sections = (elf.sections())
             .filter(|section| section.elf_section_header().sh_flags(LittleEndian) & SHF_ALLOC != 0)
             .map(|section| section.address() as u32..(section.address() + section.size()) as u32);
-        let notes = elf
-            .sections()
-            .filter(|section| section.name() == Ok(".secrecy"));
         let mut secrecy_notes = Vec::new();
-        for section in notes {
-            secrecy_notes.resize(secrecy_notes.len().next_multiple_of(4), 0);
-            secrecy_notes.extend(section.data().ok()?);
+        for section in elf.sections() {
+            if counted(section.name_bytes().ok())? == b".secrecy" {
+                secrecy_notes.resize(secrecy_notes.len().next_multiple_of(4), 0);
+                secrecy_notes.extend(counted(section.data().ok())?);
+            }
         }
         let functions = (elf.symbols())
             .filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.is_definition())
-            .map(|symbol| Function {
-                name: symbol.name().unwrap_or_default().into(),
-                start: symbol.address() as u32 & !1,
-                size: symbol.size(),
+            .map(|symbol| {
+                Some(Function {
+                    name: String::from_utf8_lossy(counted(symbol.name_bytes().ok())?).into(),
+                    start: symbol.address() as u32 & !1,
+                    size: symbol.size(),
+                })
             });
         Some(Self {
             entry: elf.entry() as u32,
             segments,
-            functions: Rc::new(Functions::new(functions.collect())),
+            functions: Rc::new(Functions::new(functions.collect::<Option<_>>()?)),
             secrecy_notes,
             sections: sections.collect(),
         })

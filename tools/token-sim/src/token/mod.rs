@@ -17,7 +17,7 @@ use crate::{Error, readiness};
 use control::Control;
 use session::Session;
 
-const LINE_LIMIT: usize = 8192;
+const MAX_LINE_BYTES: usize = 8192;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -61,7 +61,9 @@ pub fn run(options: &Options) -> Result<(), Error> {
 fn serve_until_input_closes(session: &mut Session) -> Result<(), Error> {
     // Read past the standard library's buffer, which `poll` cannot see into.
     let input = io::stdin();
-    let (mut buffer, mut line) = ([0; LINE_LIMIT], Vec::new());
+    let mut buffer = [0; MAX_LINE_BYTES];
+    // There is none during the rest of a line that is too long, which has had its answer.
+    let mut line = Some(Vec::new());
     loop {
         session.serve(input.as_fd())?;
         if !readiness::is_readable(input.as_fd())? {
@@ -69,13 +71,16 @@ fn serve_until_input_closes(session: &mut Session) -> Result<(), Error> {
         }
         let length = rustix::io::read(&input, &mut buffer).map_err(io::Error::from)?;
         if length == 0 {
-            return answer(session, &line);
+            return answer(session, &line.unwrap_or_default());
         }
         for &byte in &buffer[..length] {
-            match byte {
-                b'\n' => answer(session, &std::mem::take(&mut line))?,
-                _ if line.len() <= LINE_LIMIT => line.push(byte),
-                _ => {}
+            if byte == b'\n' {
+                answer(session, &line.replace(Vec::new()).unwrap_or_default())?;
+            } else if let Some(bytes) = &mut line {
+                bytes.push(byte);
+            }
+            if let Some(bytes) = line.take_if(|bytes| bytes.len() > MAX_LINE_BYTES) {
+                answer(session, &bytes)?;
             }
         }
     }
@@ -85,7 +90,9 @@ fn serve_until_input_closes(session: &mut Session) -> Result<(), Error> {
 fn answer(session: &mut Session, line: &[u8]) -> Result<(), Error> {
     let control = match str::from_utf8(line).map(|text| text.trim_start_matches('\u{feff}').trim())
     {
-        _ if line.len() > LINE_LIMIT => Err(format!("the line is over {LINE_LIMIT} bytes long")),
+        _ if line.len() > MAX_LINE_BYTES => {
+            Err(format!("the line is over {MAX_LINE_BYTES} bytes long"))
+        }
         Ok("") => return Ok(()),
         Ok(text) => Control::from_line(text),
         Err(_) => Err("the line is not UTF-8".into()),

@@ -6,5 +6,6 @@ mod cycles;
 mod faults;
 mod flash;
 mod leaks;
+mod limits;
 mod peripherals;
 mod program;
