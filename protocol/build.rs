@@ -1,6 +1,6 @@
 use std::error::Error;
 
-const SOURCES: [&str; 2] = ["token.proto", "diagnostics.proto"];
+const SOURCES: [&str; 3] = ["token.proto", "diagnostics.proto", "algorithm.proto"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     for source in SOURCES {

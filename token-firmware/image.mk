@@ -23,12 +23,13 @@ CFLAGS += -fdebug-prefix-map=$(CURDIR)=. -fdebug-prefix-map=$(BUILD)=build
 CFLAGS += -ffile-prefix-map=$(OPENCM3_DIR)=libopencm3 -ffile-prefix-map=$(NANOPB_DIR)=nanopb
 
 PROTOCOL := ../protocol
-MESSAGES := $(GENERATED)/token.pb $(GENERATED)/diagnostics.pb
+PROTOS := $(sort $(wildcard $(PROTOCOL)/*.proto))
+MESSAGES := $(PROTOS:$(PROTOCOL)/%.proto=$(GENERATED)/%.pb)
 
-$(MESSAGES:=.c) $(MESSAGES:=.h) &: $(wildcard $(PROTOCOL)/*.proto) $(PROTOCOL)/token.options
+$(MESSAGES:=.c) $(MESSAGES:=.h) &: $(PROTOS) $(PROTOCOL)/token.options
 	@mkdir -p $(GENERATED)
 	cd $(PROTOCOL) && protoc --nanopb_opt=--options-file=token.options,--quiet \
-		--nanopb_out=$(GENERATED) token.proto diagnostics.proto
+		--nanopb_out=$(GENERATED) $(notdir $(PROTOS))
 
 $(MESSAGES:=.o): %.o: %.c $(SETTINGS) | $(NANOPB_DIR)
 	$(CC) $(CPPFLAGS) $(NANOPB_FLAGS) $(CFLAGS) -MMD -MP -c $< -o $@

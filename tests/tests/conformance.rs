@@ -9,7 +9,7 @@ use std::path::Path;
 use flate2::read::MultiGzDecoder;
 use serde_json::Value;
 use system_tests::{Board, Simulator};
-use token_client::diagnostics::{Case, Strategy, scheme};
+use token_client::diagnostics::{self, Case, Strategy};
 use token_client::{Error, Refusal, Token};
 use token_protocol::messages::Diagnostic;
 use token_protocol::messages::diagnostic::Operation;
@@ -51,13 +51,11 @@ impl Suite {
             text => hex::decode(text.as_str().unwrap()).unwrap(),
         };
         let algorithm = line["alg"].as_str().unwrap().parse().unwrap();
+        let key = field(self.key);
         let mut request = Diagnostic {
-            operation: self.operation.into(),
-            scheme: scheme(algorithm).unwrap().into(),
-            key: field(self.key),
             mu: field("mu"),
             randomness: [field("rnd"), field("m")].concat(),
-            ..Diagnostic::default()
+            ..diagnostics::request(self.operation, algorithm, Strategy::Packed, &key).unwrap()
         };
         match self.operation {
             Operation::Verify => request.signature = field("signature"),

@@ -2,11 +2,11 @@
 
 use fastrand::Rng;
 use system_tests::{Board, Simulator};
-use token_client::diagnostics::{Case, Kernel, Message, Strategy};
+use token_client::diagnostics::{self, Case, Kernel, Message, Strategy};
 use token_client::{Error, Refusal, Token};
 use token_keys::{Algorithm, PrivateKey};
-use token_protocol::messages::Diagnostic;
-use token_protocol::messages::diagnostic::{Operation, Scheme};
+use token_protocol::messages::diagnostic::Operation;
+use token_protocol::messages::{self, Diagnostic};
 
 const BOTH: [Strategy; 2] = [Strategy::Packed, Strategy::Loaded];
 
@@ -44,6 +44,7 @@ on_every_back_end!(
     kernels_agree,
     a_wrong_answer_is_a_mismatch,
     fields_of_the_wrong_length_are_refused,
+    the_hybrid_and_unknown_algorithms_are_refused,
     the_scratch_sector_is_rewritten_only_so_often,
 );
 
@@ -133,19 +134,23 @@ fn kernels_agree(token: &mut Token, random: &mut Rng) {
     }
 }
 
-fn request(operation: Operation, scheme: Scheme, key: &[u8]) -> Diagnostic {
-    Diagnostic {
-        operation: operation.into(),
-        scheme: scheme.into(),
-        key: key.to_vec(),
-        ..Diagnostic::default()
-    }
+fn request(operation: Operation, algorithm: Algorithm, key: &[u8]) -> Diagnostic {
+    diagnostics::request(operation, algorithm, Strategy::Packed, key).unwrap()
+}
+
+#[track_caller]
+fn assert_bad_request(token: &mut Token, request: Diagnostic) {
+    let result = token.run_case(&Case::known_answer(request.clone(), Vec::new()));
+    assert!(
+        matches!(result, Err(Error::Refused(Refusal::BadRequest))),
+        "{request:?}: {result:?}"
+    );
 }
 
 fn a_wrong_answer_is_a_mismatch(token: &mut Token, random: &mut Rng) {
     let key = PrivateKey::from_seed(Algorithm::MlDsa44, &array(random)).unwrap();
     let right = [key.public_key().as_bytes(), key.expanded()].concat();
-    let request = request(Operation::Generate, Scheme::MlDsa44, key.seed().unwrap());
+    let request = request(Operation::Generate, Algorithm::MlDsa44, key.seed().unwrap());
     let case = Case::known_answer(request, with_a_bit_flipped(&right, random));
     assert!(matches!(token.run_case(&case), Err(Error::Mismatch(_))));
 }
@@ -155,24 +160,24 @@ fn fields_of_the_wrong_length_are_refused(token: &mut Token, random: &mut Rng) {
     let kem = PrivateKey::from_seed(Algorithm::MlKem512, &bytes(64, random)).unwrap();
     let sign = Diagnostic {
         randomness: vec![0; 32],
-        ..request(Operation::Sign, Scheme::MlDsa44, dsa.expanded())
+        ..request(Operation::Sign, Algorithm::MlDsa44, dsa.expanded())
     };
     let requests = [
         Diagnostic::default(),
-        request(Operation::Generate, Scheme::MlDsa44, &[0; 31]),
-        request(Operation::Generate, Scheme::MlKem512, &[0; 65]),
+        request(Operation::Generate, Algorithm::MlDsa44, &[0; 31]),
+        request(Operation::Generate, Algorithm::MlKem512, &[0; 65]),
         request(
             Operation::Verify,
-            Scheme::MlDsa65,
+            Algorithm::MlDsa65,
             dsa.public_key().as_bytes(),
         ),
         request(
             Operation::Encapsulate,
-            Scheme::MlKem512,
+            Algorithm::MlKem512,
             kem.public_key().as_bytes(),
         ),
-        request(Operation::Decapsulate, Scheme::MlKem512, kem.expanded()),
-        request(Operation::Kernel, Scheme::Unspecified, &[]),
+        request(Operation::Decapsulate, Algorithm::MlKem512, kem.expanded()),
+        request(Operation::Kernel, Algorithm::MlDsa44, &[]),
         Diagnostic {
             key: Vec::new(),
             ..sign.clone()
@@ -194,11 +199,24 @@ fn fields_of_the_wrong_length_are_refused(token: &mut Token, random: &mut Rng) {
             ..sign
         },
     ];
-    for (number, request) in requests.into_iter().enumerate() {
-        let result = token.run_case(&Case::known_answer(request, Vec::new()));
-        assert!(
-            matches!(result, Err(Error::Refused(Refusal::BadRequest))),
-            "{number}: {result:?}"
+    for request in requests {
+        assert_bad_request(token, request);
+    }
+}
+
+fn the_hybrid_and_unknown_algorithms_are_refused(token: &mut Token, random: &mut Rng) {
+    let by_the_host = Case::generate(Algorithm::MlKem768X25519, &array(random));
+    assert!(by_the_host.is_err_and(|error| error.to_string().contains("mlkem768x25519")));
+
+    // The token must not take the hybrid for the ML-KEM-768 in it, whose seed this is.
+    let good = request(Operation::Generate, Algorithm::MlKem768, &bytes(64, random));
+    for algorithm in [messages::Algorithm::Mlkem768X25519.into(), 0, 99] {
+        assert_bad_request(
+            token,
+            Diagnostic {
+                algorithm,
+                ..good.clone()
+            },
         );
     }
 }

@@ -234,13 +234,17 @@ pub(crate) fn spec(name: &str, algorithm: Algorithm, policy: Policy) -> Result<K
     if policy.for_restore {
         algorithm.require(Purpose::Encapsulation)?;
     }
-    let wire = WIRE_ALGORITHMS.iter().find(|(ours, _)| *ours == algorithm);
     Ok(KeySpec {
         name: key_name(name)?.name,
-        algorithm: wire.expect("the table has every algorithm").1.into(),
+        algorithm: wire_algorithm(algorithm).into(),
         no_touch: policy.no_touch,
         for_restore: policy.for_restore,
     })
+}
+
+pub(crate) fn wire_algorithm(algorithm: Algorithm) -> messages::Algorithm {
+    let wire = WIRE_ALGORITHMS.iter().find(|(ours, _)| *ours == algorithm);
+    wire.expect("the table has every algorithm").1
 }
 
 fn key_name(name: &str) -> Result<KeyName> {

@@ -1,9 +1,10 @@
 //! What a touch is, and what it covers.
 
 use system_tests::{Board, Simulator, on_both_boards};
+use token_client::diagnostics;
 use token_keys::Algorithm;
 use token_protocol::frame::{self, Frame};
-use token_protocol::messages::diagnostic::{Operation, Scheme, Strategy};
+use token_protocol::messages::diagnostic::{Operation, Strategy};
 use token_protocol::messages::failure::Code;
 use token_protocol::messages::request::Kind;
 use token_protocol::messages::{BeginBatch, Diagnostic, KeySpec};
@@ -148,11 +149,7 @@ fn a_touch_is_a_fresh_press_in_time(board: Board) {
 fn a_batch_costs_at_most_15_percent_more_than_bare_signing(board: Board) {
     let mut token = Simulator::start(board);
     let mut wire = Wire::unlocked(&token);
-    let sets = [
-        (Algorithm::MlDsa44, Scheme::MlDsa44),
-        (Algorithm::MlDsa87, Scheme::MlDsa87),
-    ];
-    for (algorithm, scheme) in sets {
+    for algorithm in [Algorithm::MlDsa44, Algorithm::MlDsa87] {
         let (name, key) = (algorithm.name(), key(algorithm, 1));
         // Four attempts are about the average, for both sets.
         let is_typical = |mu: &[u8; 64]| key.signing_attempts(mu, &[0; 32]).unwrap() == 4;
@@ -172,14 +169,12 @@ fn a_batch_costs_at_most_15_percent_more_than_bare_signing(board: Board) {
 
         let mut bare = 0;
         for mu in &items {
+            let signing =
+                diagnostics::request(Operation::Sign, algorithm, Strategy::Loaded, key.expanded());
             let request = Kind::Diagnostic(Diagnostic {
-                operation: Operation::Sign as i32,
-                scheme: scheme as i32,
-                strategy: Strategy::Loaded as i32,
-                key: key.expanded().into(),
                 mu: mu.into(),
                 randomness: vec![0; 32],
-                ..Diagnostic::default()
+                ..signing.unwrap()
             });
             bare += u64::from(contents!(Diagnostic, wire.sealed(request)).cycles);
         }

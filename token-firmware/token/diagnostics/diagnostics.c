@@ -1,6 +1,7 @@
 #include "token/diagnostics/diagnostics.h"
 
 #include "pqcrypto/secret.h"
+#include "token/algorithm.h"
 #include "token/diagnostics/operations.h"
 #include "token/memory.h"
 
@@ -22,22 +23,11 @@ static status diagnose(struct measurement *measurement)
 {
     if (measurement->request->operation == token_Diagnostic_Operation_KERNEL)
         return diagnose_kernel(measurement);
-    switch (measurement->request->scheme) {
-    case token_Diagnostic_Scheme_ML_DSA_44:
-        return diagnose_mldsa(measurement, MLDSA_44);
-    case token_Diagnostic_Scheme_ML_DSA_65:
-        return diagnose_mldsa(measurement, MLDSA_65);
-    case token_Diagnostic_Scheme_ML_DSA_87:
-        return diagnose_mldsa(measurement, MLDSA_87);
-    case token_Diagnostic_Scheme_ML_KEM_512:
-        return diagnose_mlkem(measurement, MLKEM_512);
-    case token_Diagnostic_Scheme_ML_KEM_768:
-        return diagnose_mlkem(measurement, MLKEM_768);
-    case token_Diagnostic_Scheme_ML_KEM_1024:
-        return diagnose_mlkem(measurement, MLKEM_1024);
-    default:
-        return FAILURE(BAD_REQUEST);
-    }
+
+    const struct algorithm *algorithm = algorithm_with_id(measurement->request->algorithm);
+    REQUIRE(algorithm && algorithm->scheme != SCHEME_HYBRID, BAD_REQUEST);
+    return algorithm->scheme == SCHEME_MLDSA ? diagnose_mldsa(measurement, algorithm->mldsa)
+                                             : diagnose_mlkem(measurement, algorithm->mlkem);
 }
 
 status diagnostics_serve(const token_Diagnostic *request, token_DiagnosticResult *result)

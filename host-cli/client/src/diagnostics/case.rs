@@ -1,12 +1,13 @@
 //! A diagnostic request, together with its right answer.
 
 use token_keys::{Algorithm, Mu, PrivateKey, PublicKey, Purpose};
-use token_protocol::messages::diagnostic::{Operation, Scheme, Strategy};
+use token_protocol::messages::diagnostic::{Operation, Strategy};
 use token_protocol::messages::{Diagnostic, DiagnosticResult};
 use zeroize::{Zeroize, Zeroizing};
 
 use super::{Kernel, Measurement};
 use crate::Error;
+use crate::keys::wire_algorithm;
 
 /// What is signed or verified.
 #[derive(Clone, Copy)]
@@ -176,31 +177,20 @@ impl Drop for Case {
     }
 }
 
-/// The protocol's name for `algorithm`. The hybrid has no diagnostics of its own.
-pub fn scheme(algorithm: Algorithm) -> Result<Scheme, Error> {
-    Ok(match algorithm {
-        Algorithm::MlDsa44 => Scheme::MlDsa44,
-        Algorithm::MlDsa65 => Scheme::MlDsa65,
-        Algorithm::MlDsa87 => Scheme::MlDsa87,
-        Algorithm::MlKem512 => Scheme::MlKem512,
-        Algorithm::MlKem768 => Scheme::MlKem768,
-        Algorithm::MlKem1024 => Scheme::MlKem1024,
-        Algorithm::MlKem768X25519 => {
-            let wanted = Purpose::Encapsulation;
-            return Err(token_keys::Error::WrongPurpose { algorithm, wanted }.into());
-        }
-    })
-}
-
-fn request(
+/// The fields that every operation on a key has. The hybrid has no diagnostics of its own.
+pub fn request(
     operation: Operation,
     algorithm: Algorithm,
     strategy: Strategy,
     key: &[u8],
 ) -> Result<Diagnostic, Error> {
+    if algorithm == Algorithm::MlKem768X25519 {
+        let wanted = Purpose::Encapsulation;
+        return Err(token_keys::Error::WrongPurpose { algorithm, wanted }.into());
+    }
     Ok(Diagnostic {
         operation: operation.into(),
-        scheme: scheme(algorithm)?.into(),
+        algorithm: wire_algorithm(algorithm).into(),
         strategy: strategy.into(),
         key: key.to_vec(),
         ..Diagnostic::default()

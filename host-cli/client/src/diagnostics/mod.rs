@@ -7,10 +7,10 @@ mod polynomial;
 use std::collections::BTreeMap;
 
 use token_keys::{Encapsulation, Mu, PublicKey};
-use token_protocol::messages::request;
+use token_protocol::messages::request::Kind;
 use zeroize::Zeroizing;
 
-pub use case::{Case, Message, scheme};
+pub use case::{Case, Message, request};
 pub use kernels::Kernel;
 pub use token_protocol::messages::diagnostic::Strategy;
 
@@ -51,7 +51,7 @@ impl Profile {
 impl Token {
     /// Runs `case` on the token, and compares the result with the one that it expects.
     pub fn run_case(&mut self, case: &Case) -> Result<Measurement, Error> {
-        let reply = self.call(request::Kind::Diagnostic(case.request.clone()))?;
+        let reply = self.call(Kind::Diagnostic(case.request.clone()))?;
         case.check(expect_reply!(reply, Diagnostic)?)
     }
 
@@ -75,7 +75,7 @@ impl Token {
     pub fn encapsulate_on_device(&mut self, key: &PublicKey) -> Result<Encapsulation, Error> {
         let randomness = Zeroizing::new(crate::random::<32>());
         let case = Case::encapsulate(key, Strategy::Packed, &randomness)?;
-        let reply = self.call_sealed(request::Kind::Diagnostic(case.request.clone()))?;
+        let reply = self.call_sealed(Kind::Diagnostic(case.request.clone()))?;
         case.check(expect_reply!(reply, Diagnostic)?)?;
         Ok(key.encapsulate_with(&*randomness)?)
     }
