@@ -16,7 +16,7 @@ pub fn vault(seed: u64) -> PrivateKey {
     key(Algorithm::MlKem1024, seed)
 }
 
-pub fn backing_up_to(token: &Simulator, recipient: &PrivateKey) -> Wire {
+fn backing_up_to(token: &Simulator, recipient: &PrivateKey) -> Wire {
     let mut wire = Wire::to(token);
     wire.hello();
     wire.sealed(init(recipient.public_key().as_bytes()))

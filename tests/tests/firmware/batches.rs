@@ -7,7 +7,7 @@ use token_protocol::frame::{self, Frame};
 use token_protocol::messages::diagnostic::{Operation, Strategy};
 use token_protocol::messages::failure::Code;
 use token_protocol::messages::request::Kind;
-use token_protocol::messages::{BeginBatch, Diagnostic, KeySpec};
+use token_protocol::messages::{Diagnostic, KeySpec};
 
 use crate::requests::*;
 use crate::wire::{Wire, contents};
@@ -27,14 +27,6 @@ fn links(items: &[[u8; 64]]) -> Vec<Vec<u8>> {
     links
 }
 
-fn begin(name: &str, count: u32, chain: &[u8]) -> Kind {
-    Kind::BeginBatch(BeginBatch {
-        name: name.into(),
-        count,
-        chain: chain.into(),
-    })
-}
-
 fn with_keys(token: &Simulator) -> Wire {
     let mut wire = Wire::unlocked(token);
     for (name, seed) in [("a", 1), ("b", 2)] {
@@ -49,7 +41,7 @@ fn one_touch_covers_the_items_that_were_fixed_before_it() {
     let token = Simulator::native();
     let mut wire = with_keys(&token);
     let links = links(&ITEMS);
-    wire.sealed(begin("a", 3, &links[0])).unwrap();
+    wire.sealed(begin_batch("a", 3, &links[0])).unwrap();
     assert!(wire.touched);
     for (mu, link) in ITEMS.iter().zip(&links[1..]) {
         let signature = contents!(Signature, wire.sealed(sign("a", mu, link))).data;
@@ -76,7 +68,7 @@ fn any_departure_from_a_batch_ends_it() {
         (first(), None),
     ];
     for (departure, failure) in departures {
-        wire.sealed(begin("a", 3, &links[0])).unwrap();
+        wire.sealed(begin_batch("a", 3, &links[0])).unwrap();
         assert_eq!(wire.sealed(departure).err(), failure);
         assert_eq!(wire.sealed(first()), Err(Code::OutOfOrder));
     }
@@ -88,12 +80,12 @@ fn a_batch_stops_at_its_count_which_is_at_most_1024() {
     let mut wire = with_keys(&token);
     let links = links(&ITEMS);
     for count in [0, 1025] {
-        let answer = wire.sealed(begin("a", count, &links[0]));
+        let answer = wire.sealed(begin_batch("a", count, &links[0]));
         assert_eq!(answer, Err(Code::BadRequest));
     }
-    wire.sealed(begin("a", 1024, &links[0])).unwrap();
+    wire.sealed(begin_batch("a", 1024, &links[0])).unwrap();
 
-    wire.sealed(begin("a", 1, &links[0])).unwrap();
+    wire.sealed(begin_batch("a", 1, &links[0])).unwrap();
     wire.sealed(sign("a", &ITEMS[0], &links[1])).unwrap();
     let beyond = wire.sealed(sign("a", &ITEMS[1], &links[2]));
     assert_eq!(beyond, Err(Code::OutOfOrder));
@@ -159,7 +151,7 @@ fn a_batch_costs_at_most_15_percent_more_than_bare_signing(board: Board) {
 
         wire.sealed(unlock(PIN)).unwrap();
         wire.sealed(import(name, &key)).unwrap();
-        wire.sealed(begin(name, 4, &links[0])).unwrap();
+        wire.sealed(begin_batch(name, 4, &links[0])).unwrap();
         let mut cycles = || token.control("cycles").parse::<u64>().unwrap();
         let start = cycles();
         for (mu, link) in items.iter().zip(&links[1..]) {

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use system_tests::{Board, Simulator, on_both_boards};
 use token_keys::Algorithm;
+use token_protocol::messages::Empty;
 use token_protocol::messages::failure::Code;
 use token_protocol::messages::info::State;
 use token_protocol::messages::request::Kind;
-use token_protocol::messages::{ChangePin, Empty, SetCertificate};
 
 use crate::requests::*;
 use crate::wire::{Wire, contents};
@@ -64,13 +64,6 @@ fn delete_key(seed: u64) -> Kind {
     Kind::DeleteKey(named(&seed.to_string()))
 }
 
-fn set_certificate(seed: u64, certificate: &[u8]) -> Kind {
-    Kind::SetCertificate(SetCertificate {
-        name: seed.to_string(),
-        certificate: certificate.into(),
-    })
-}
-
 struct Bench {
     token: Simulator,
     wire: Wire,
@@ -119,7 +112,7 @@ impl Bench {
                 self.send(import_key(seed));
             }
             if now.keys.get(&seed) != Some(certificate) {
-                self.send(set_certificate(seed, certificate));
+                self.send(set_certificate(&seed.to_string(), certificate));
             }
         }
     }
@@ -225,10 +218,7 @@ fn a_cut_try_is_never_given_back(board: Board) {
 
 fn a_cut_change_of_pin_leaves_one_pin_that_works(board: Board) {
     let mut bench = Bench::new(board);
-    let change = Kind::ChangePin(ChangePin {
-        old_pin: PIN.into(),
-        new_pin: OTHER_PIN.into(),
-    });
+    let change = change_pin(PIN, OTHER_PIN);
     for (credential, request) in [change, unblock(PUK, OTHER_PIN)].into_iter().enumerate() {
         let stages = [
             Contents::usual(),
@@ -246,7 +236,7 @@ fn a_cut_change_of_keys_loses_no_other_key(board: Board) {
     let changes = [
         (import_key(2), Contents::usual(), with_second(b"")),
         (
-            set_certificate(2, b"new"),
+            set_certificate("2", b"new"),
             with_second(b"old"),
             with_second(b"new"),
         ),

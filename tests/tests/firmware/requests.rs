@@ -2,6 +2,7 @@
 
 use sha3::{Digest, Sha3_256};
 use token_keys::{Algorithm, PrivateKey};
+use token_protocol::Message;
 use token_protocol::messages::request::Kind;
 use token_protocol::messages::{self, *};
 
@@ -20,6 +21,16 @@ pub fn key(algorithm: Algorithm, seed: u64) -> PrivateKey {
     let mut bytes = vec![0; algorithm.seed_size()];
     fastrand::Rng::with_seed(seed).fill(&mut bytes);
     PrivateKey::from_seed(algorithm, &bytes).unwrap()
+}
+
+/// One request of each kind that the protocol has, now or later, with no field set.
+pub fn every_request() -> Vec<Kind> {
+    let decode = |field: u32| {
+        let tag = field << 3 | 2;
+        let bytes = [tag as u8 | 0x80, (tag >> 7) as u8, 0];
+        Request::decode(&bytes[..]).unwrap().kind
+    };
+    (1..1000).filter_map(decode).collect()
 }
 
 pub fn spec(name: &str, algorithm: Algorithm) -> KeySpec {
@@ -64,6 +75,20 @@ pub fn unblock(puk: [u8; 16], new_pin: [u8; 32]) -> Kind {
     })
 }
 
+pub fn change_pin(old_pin: [u8; 32], new_pin: [u8; 32]) -> Kind {
+    Kind::ChangePin(ChangePin {
+        old_pin: old_pin.into(),
+        new_pin: new_pin.into(),
+    })
+}
+
+pub fn set_certificate(name: &str, certificate: &[u8]) -> Kind {
+    Kind::SetCertificate(SetCertificate {
+        name: name.into(),
+        certificate: certificate.into(),
+    })
+}
+
 pub fn generate(spec: KeySpec) -> Kind {
     Kind::GenerateKey(GenerateKey {
         spec: Some(spec),
@@ -86,6 +111,14 @@ pub fn import_as(spec: KeySpec, key: &PrivateKey) -> Kind {
 
 pub fn import(name: &str, key: &PrivateKey) -> Kind {
     import_as(spec(name, key.algorithm()), key)
+}
+
+pub fn begin_batch(name: &str, count: u32, chain: &[u8]) -> Kind {
+    Kind::BeginBatch(BeginBatch {
+        name: name.into(),
+        count,
+        chain: chain.into(),
+    })
 }
 
 /// Deterministic. `next_link` is empty outside a batch.

@@ -1,11 +1,10 @@
 //! Every request in every state, against the table in `docs/protocol.md`.
 
 use system_tests::Simulator;
-use token_protocol::Message;
 use token_protocol::frame;
+use token_protocol::messages::Empty;
 use token_protocol::messages::failure::Code;
 use token_protocol::messages::request::Kind;
-use token_protocol::messages::{Empty, Request};
 
 use crate::requests::*;
 use crate::wire::{Answer, Wire};
@@ -16,16 +15,6 @@ enum State {
     Blank,
     Locked,
     Unlocked,
-}
-
-/// One request of each kind that the protocol has, now or later, with no field set.
-fn every_request() -> Vec<Kind> {
-    let decode = |field: u32| {
-        let tag = field << 3 | 2;
-        let bytes = [tag as u8 | 0x80, (tag >> 7) as u8, 0];
-        Request::decode(&bytes[..]).unwrap().kind
-    };
-    (1..1000).filter_map(decode).collect()
 }
 
 /// The failure that the state must cause, if any.

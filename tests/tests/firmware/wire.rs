@@ -1,7 +1,10 @@
 //! A host that checks nothing on the token's behalf.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufReader, Read, Write};
+use std::mem::{Discriminant, discriminant};
+use std::path::Path;
 use std::sync::mpsc::{Receiver, channel};
 use std::thread;
 use std::time::Duration;
@@ -41,16 +44,18 @@ pub struct Wire {
     pub touched: bool,
     /// From the last failure.
     pub tries_left: u32,
+    /// The kinds of request that have succeeded.
+    pub served: HashSet<Discriminant<request::Kind>>,
 }
 
 impl Wire {
     /// One for each time that the token is plugged in, since it keeps reading until then.
     pub fn to(token: &Simulator) -> Self {
-        let port = File::options()
-            .read(true)
-            .write(true)
-            .open(token.port())
-            .unwrap();
+        Self::at(&token.port())
+    }
+
+    pub fn at(port: &Path) -> Self {
+        let port = File::options().read(true).write(true).open(port).unwrap();
         let bytes = BufReader::new(port.try_clone().unwrap()).bytes();
         let (sender, frames) = channel();
         thread::spawn(move || {
@@ -67,6 +72,7 @@ impl Wire {
             channel: None,
             touched: false,
             tries_left: 0,
+            served: HashSet::new(),
         }
     }
 
@@ -140,13 +146,17 @@ impl Wire {
     }
 
     pub fn plain(&mut self, request: request::Kind) -> Answer {
+        let kind = discriminant(&request);
         let frame = self.frame(Kind::Request, encode(request));
         self.exchange(&frame)
+            .inspect(|_| self.served.extend([kind]))
     }
 
     pub fn sealed(&mut self, request: request::Kind) -> Answer {
+        let kind = discriminant(&request);
         let frame = self.seal(request);
         self.exchange(&frame)
+            .inspect(|_| self.served.extend([kind]))
     }
 
     /// Sends a sealed request, and returns its number once the token wants a touch for it.
