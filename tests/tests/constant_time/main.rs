@@ -47,9 +47,11 @@ fn keys_and_pins_do_not_leak_from_creation_to_deletion(board: Board) {
         .generate("signing", Algorithm::MlDsa44, policy)
         .unwrap();
     token.sign_one(&signing, &[7; 64], Hedging::Hedged).unwrap();
-    token
+    let hybrid = token
         .generate("age", Algorithm::MlKem768X25519, policy)
         .unwrap();
+    let sent = hybrid.public_key.encapsulate().unwrap();
+    token.decapsulate(&hybrid, &[sent.ciphertext]).unwrap();
 
     let expanded = PrivateKey::generate(Algorithm::MlKem512)
         .expanded()
