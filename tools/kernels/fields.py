@@ -3,18 +3,26 @@
 Only single loads and stores touch the bytes, so they may have any alignment.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from math import lcm
 
 from kernels.arm import Kernel, Value
-from kernels.loops import Cursor
+from kernels.loops import Cursor, Walk, walk
 
+COEFFICIENTS = 256
 FEWEST_PER_TURN = 16
 
 
 def fields_per_turn(d: int) -> int:
     """How many fields a loop handles at once: they fill whole words."""
     return lcm(32 // (d & -d), FEWEST_PER_TURN)
+
+
+def walk_fields(k: Kernel, d: int, polys: Sequence[Value], size: int, packed: Value) -> Walk:
+    """A cursor for each polynomial of `size`-byte coefficients, and then one for the fields."""
+    count = fields_per_turn(d)
+    arrays = [(poly, size * count) for poly in polys]
+    return walk(k, COEFFICIENTS // count, *arrays, (packed, d * count // 8))
 
 
 def read_fields(k: Kernel, words: Cursor, d: int) -> Iterator[Value]:

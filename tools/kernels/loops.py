@@ -1,9 +1,9 @@
 """Loops over arrays, whose pointers advance for free with one of their accesses."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
-from kernels.arm import Kernel, Value
+from kernels.arm import Kernel, Operand, Value
 
 MAX_ADVANCE = 255
 
@@ -39,19 +39,29 @@ class Cursor:
             self.k.add(self.pointer, self.step, into=self.pointer)
 
 
+Array = tuple[Value, int]  # a pointer, and its step
+Walk = AbstractContextManager[list[Cursor]]
+
+
 @contextmanager
-def walk(k: Kernel, turns: int, *arrays: tuple[Value, int]) -> Iterator[list[Cursor]]:
-    """Runs the body `turns` times, with a cursor for each (pointer, step)."""
+def walk_over(k: Kernel, length: Operand, *arrays: Array, runs: int) -> Iterator[list[Cursor]]:
+    """Runs the body, with a cursor for each array, until the first has gone by `length` bytes."""
     cursors = [Cursor(k, pointer, step) for pointer, step in arrays]
-    first = cursors[0]
-    with k.loop_until(first.pointer, k.add(first.pointer, turns * first.step), runs=turns):
+    first = cursors[0].pointer
+    with k.loop_until(first, k.add(first, length), runs=runs):
         yield cursors
         for cursor in cursors:
             cursor.end_turn()
 
 
-def table(k: Kernel, rows: Sequence[Sequence[int]]) -> tuple[Value, int]:
-    """An array for `walk`, with a row of words for each turn."""
+def walk(k: Kernel, turns: int, *arrays: Array) -> Walk:
+    """Runs the body `turns` times, with a cursor for each array."""
+    _, step = arrays[0]
+    return walk_over(k, turns * step, *arrays, runs=turns)
+
+
+def table(k: Kernel, rows: Sequence[Sequence[int]]) -> Array:
+    """An array with a row of words for each turn."""
     return k.table([word for row in rows for word in row]), 4 * len(rows[0])
 
 

@@ -24,25 +24,17 @@ class Kernel(Opcodes):
     """A leaf function that follows the procedure call standard.
 
     `hot` code goes in a section that a board may run from RAM. `slots` is where spilled and saved
-    values go: by default FPU registers on the M4, and the stack on the M3. With `ordered`, every
-    instruction stays where it was written.
+    values go: by default FPU registers on the M4, and the stack on the M3.
     """
 
     def __init__(
-        self,
-        name: str,
-        core: Core,
-        *,
-        hot: bool = True,
-        slots: Bank | None = None,
-        ordered: bool = False,
+        self, name: str, core: Core, *, hot: bool = True, slots: Bank | None = None
     ) -> None:
         self.name = name
         self.core = core
         self.hot = hot
         self.slots = slots or (Bank.FPU if core is Core.M4 else Bank.STACK)
-        self.ordered = ordered
-        self.blocks = [Block(), Block(ordered=ordered)]  # the first only receives the arguments
+        self.blocks = [Block(), Block()]  # the first only receives the arguments
         self.tables: list[Sequence[int]] = []
         self.buffer_bytes = 0
         self._condition = ""
@@ -92,14 +84,14 @@ class Kernel(Opcodes):
         self.buffer_bytes += -(-size // 4) * 4
         return pointer
 
-    def save(self, value: Value, *, into: Value | None = None, bank: Bank | None = None) -> Value:
+    def save(self, value: Value) -> Value:
         """Copies the value to a slot, where it holds no core register."""
-        slot = into or Value(bank or self.slots)
+        slot = Value(self.slots)
         self.append(transfer(slot, value))
         return slot
 
-    def restore(self, slot: Value, *, into: Value | None = None) -> Value:
-        value = into or Value()
+    def restore(self, slot: Value) -> Value:
+        value = Value()
         self.append(transfer(value, slot))
         return value
 
@@ -126,7 +118,7 @@ class Kernel(Opcodes):
 
         With `ordered`, instructions stay as written up to the next label or branch.
         """
-        label.ordered = ordered or self.ordered
+        label.ordered = ordered
         if runs is not None:
             self._runs = runs
         label.runs = self._runs

@@ -1,24 +1,17 @@
 """Loops over a caller's count of coefficients, and over compact ones (crypto/mldsa/compact.h)."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 from kernels.arm import Kernel, Value
-from kernels.loops import Cursor
+from kernels.loops import Array, Cursor, Walk, walk_over
 
 RUN = 8  # MLDSA_RUN
 POLY_BYTES = 1024
 
 
-@contextmanager
-def runs(k: Kernel, count: Value, *arrays: tuple[Value, int]) -> Iterator[list[Cursor]]:
+def runs(k: Kernel, count: Value, *arrays: Array) -> Walk:
     """Like `walk`, until the first array, which is of words, has gone by `count` of them."""
-    cursors = [Cursor(k, pointer, step) for pointer, step in arrays]
-    first = cursors[0].pointer
-    with k.loop_until(first, k.add(first, count.lsl(2)), runs=8):
-        yield cursors
-        for cursor in cursors:
-            cursor.end_turn()
+    return walk_over(k, count.lsl(2), *arrays, runs=8)
 
 
 def read_compact(k: Kernel, words: Cursor, count: int) -> Iterator[Value]:

@@ -1,29 +1,20 @@
 """The mask y and the response z, whose fields are gamma1 less a coefficient."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 from kernels.arm import Kernel, Value, assembly
 from kernels.core import Core
-from kernels.fields import fields_per_turn, read_fields, write_fields
-from kernels.loops import Cursor, walk
+from kernels.fields import read_fields, walk_fields, write_fields
+from kernels.loops import Cursor
 from kernels.mldsa.checks import Digits, RangeCheck, largest_biased
-from kernels.mldsa.field import N
 from kernels.mldsa.sets import beta_of, each_gamma
-
-
-@contextmanager
-def _side_by_side(k: Kernel, bits: int, poly: Value, packed: Value) -> Iterator[list[Cursor]]:
-    count = fields_per_turn(bits)
-    with walk(k, N // count, (poly, 4 * count), (packed, bits * count // 8)) as cursors:
-        yield cursors
 
 
 def _unpack_mask(core: Core) -> Kernel:
     k = Kernel("mldsa_unpack_mask", core, hot=False)
     chosen, y, packed = k.arguments(3)
     for parameters in each_gamma(k, chosen):
-        with _side_by_side(k, parameters.mask_bits, y, packed) as (out, words):
+        with walk_fields(k, parameters.mask_bits, [y], 4, packed) as (out, words):
             for i, field in enumerate(read_fields(k, words, parameters.mask_bits)):
                 out.store(k.rsb(field, parameters.gamma1), 4 * i)
     return k
@@ -35,7 +26,7 @@ def _unpack_response(core: Core) -> Kernel:
     bias = k.add(beta_of(k, chosen), 1)
     for parameters in each_gamma(k, chosen):
         norm = RangeCheck(k, largest_biased(k, parameters.gamma1, bias), 32)
-        with _side_by_side(k, parameters.mask_bits, z, packed) as (out, words):
+        with walk_fields(k, parameters.mask_bits, [z], 4, packed) as (out, words):
             for i, field in enumerate(read_fields(k, words, parameters.mask_bits)):
                 norm.check(k.sub(field, bias))
                 out.store(k.rsb(field, parameters.gamma1), 4 * i)
@@ -66,7 +57,7 @@ def _add_to_mask(core: Core) -> Kernel:
         bits = parameters.mask_bits
         digits = Digits(k, parameters, selector, bias)
         norm = RangeCheck(k, largest_biased(k, parameters.gamma1, bias), 32)
-        with _side_by_side(k, bits, products, packed) as (source, words):
+        with walk_fields(k, bits, [products], 4, packed) as (source, words):
             fields = read_fields(k, words, bits)
             write_fields(k, words, bits, _responses(k, fields, source, digits, norm, bias))
             norm.leave_if_failed(rejected)

@@ -5,12 +5,12 @@ from math import ceil
 
 from kernels.arm import Kernel, Value, assembly
 from kernels.core import Core
-from kernels.fields import fields_per_turn, write_fields
+from kernels.fields import fields_per_turn, walk_fields, write_fields
 from kernels.loops import Cursor, walk
 from kernels.mldsa import fraction
 from kernels.mldsa.arrays import RUN, runs
 from kernels.mldsa.checks import Digits, RangeCheck, largest_biased
-from kernels.mldsa.field import INVERSE_BOUND, WORD, N, Q
+from kernels.mldsa.field import INVERSE_BOUND, WORD, Q
 from kernels.mldsa.sets import ParameterSet, beta_of, each_gamma
 
 T0_BOUND = 2**12
@@ -60,9 +60,8 @@ def _high_part(k: Kernel, parameters: ParameterSet) -> Callable[[Value], Value]:
 def _encode_w1(
     k: Kernel, bits: int, packed: Value, w: Value, high: Callable[[Cursor, int], Value]
 ) -> None:
-    count = fields_per_turn(bits)
-    with walk(k, N // count, (w, 4 * count), (packed, bits * count // 8)) as (data, words):
-        write_fields(k, words, bits, (high(data, 4 * i) for i in range(count)))
+    with walk_fields(k, bits, [w], 4, packed) as (data, words):
+        write_fields(k, words, bits, (high(data, 4 * i) for i in range(fields_per_turn(bits))))
 
 
 def _high_bits(core: Core) -> Kernel:

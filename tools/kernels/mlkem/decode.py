@@ -2,7 +2,7 @@
 
 from kernels.arm import Kernel, assembly
 from kernels.core import Core
-from kernels.fields import fields_per_turn, read_fields
+from kernels.fields import fields_per_turn, read_fields, walk_fields
 from kernels.loops import switch, walk
 from kernels.ntt16.modulus import Q3329, N
 from kernels.ntt16.plantard import join_high_halves
@@ -11,8 +11,7 @@ from kernels.ntt16.plantard import join_high_halves
 def _decode(core: Core) -> Kernel:
     k = Kernel("mlkem_decode", core, hot=False)
     poly, encoded = k.arguments(2)
-    count = fields_per_turn(12)
-    with walk(k, N // count, (poly, 2 * count), (encoded, 12 * count // 8)) as (f, words):
+    with walk_fields(k, 12, [poly], 2, encoded) as (f, words):
         for i, field in enumerate(read_fields(k, words, 12)):
             f.store(field, 2 * i, half=True)
     return k
@@ -24,10 +23,9 @@ def _decompress(core: Core) -> Kernel:
     poly, encoded, width = k.arguments(3)
     for d in switch(k, width, [11, 4, 5, 10]):
         factor, half = k.constant(Q3329.q << (16 - d)), k.constant(2**15)
-        count = fields_per_turn(d)
-        with walk(k, N // count, (poly, 2 * count), (encoded, d * count // 8)) as (f, words):
+        with walk_fields(k, d, [poly], 2, encoded) as (f, words):
             results = (k.mla(y, factor, half) for y in read_fields(k, words, d))
-            for offset in range(0, 2 * count, 4):
+            for offset in range(0, 2 * fields_per_turn(d), 4):
                 f.store(join_high_halves(k, next(results), next(results)), offset)
     return k
 

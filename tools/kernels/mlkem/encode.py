@@ -4,17 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from kernels.arm import Kernel, Value, assembly
 from kernels.core import Core
-from kernels.fields import fields_per_turn, write_fields
-from kernels.loops import Cursor, switch, walk
-from kernels.ntt16.modulus import Q3329, N
+from kernels.fields import fields_per_turn, walk_fields, write_fields
+from kernels.loops import Cursor, switch
+from kernels.ntt16.modulus import Q3329
 
 ETA2 = 2
 ONE = Q3329.fraction(1)
-
-
-def _arrays(d: int, out: Value, polys: Sequence[Value]) -> list[tuple[Value, int]]:
-    count = fields_per_turn(d)
-    return [*((poly, 2 * count) for poly in polys), (out, d * count // 8)]
 
 
 def _encode(name: str, core: Core, factors: Sequence[int]) -> Kernel:
@@ -31,13 +26,12 @@ def _encode(name: str, core: Core, factors: Sequence[int]) -> Kernel:
             total = k.mla(f.load(2 * i, half=True), fraction, total)
         return k.lsr(k.mul(k.lsr(total, 16), q), 16)
 
-    count = fields_per_turn(12)
-    with walk(k, N // count, *_arrays(12, out, polys)) as (*inputs, words):
-        write_fields(k, words, 12, (residue(inputs, i) for i in range(count)))
+    with walk_fields(k, 12, polys, 2, out) as (*inputs, words):
+        write_fields(k, words, 12, (residue(inputs, i) for i in range(fields_per_turn(12))))
     return k
 
 
-def _compress_loop(k: Kernel, d: int, out: Value, polys: Sequence[Value], noisy: bool) -> None:
+def _compress_loop(k: Kernel, d: int, out: Value, polys: Sequence[Value], *, noisy: bool) -> None:
     """Compress_d of f + g - ETA2 if `noisy`, else of f - g: its fraction, rounded to d bits."""
     count, one = fields_per_turn(d), k.constant(ONE)
     if k.core is Core.M4:
@@ -58,7 +52,7 @@ def _compress_loop(k: Kernel, d: int, out: Value, polys: Sequence[Value], noisy:
             x = (k.add if noisy else k.sub)(f.load(offset, half=True), g.load(offset, half=True))
             yield k.lsr(k.mla(x, one, rounding), 32 - d)
 
-    with walk(k, N // count, *_arrays(d, out, polys)) as (f, g, words):
+    with walk_fields(k, d, polys, 2, out) as (f, g, words):
         write_fields(k, words, d, (packed if k.core is Core.M4 else scalar)(f, g))
 
 

@@ -1,1 +1,1 @@
-"""Run with: python3 -B -m unittest discover -s tools/kernels/tests -t tools"""
+"""Run with: python3 -B -m unittest discover -s tools/kernels -t tools"""

@@ -6,7 +6,7 @@
 
 /* The words of one round, numbered from these bases. round.schedule explains the letters. */
 enum { D = 0, P = 10, B = 20, N = 70, O = 120, WORDS = 170 };
-enum { MAX_STEPS = 512, MAX_TOUCHES = 16, NO_STEP = -1 };
+enum { MAX_STEPS = 512, MAX_TOUCHES = 16 };
 
 enum kind { UNUSED, COMPUTE, LOAD, STORE };
 enum role { READS, WRITES, ACCUMULATES };
