@@ -16,8 +16,8 @@ MAKEFLAGS += --no-builtin-rules
 
 include toolchain.mk
 include crypto/crypto.mk
--include store/store.mk
--include image.mk
+include store/store.mk
+include image.mk
 include unit-tests.mk
 
 -include $(shell find $(OUT) -name '*.d' 2>/dev/null)

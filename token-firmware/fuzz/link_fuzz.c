@@ -5,6 +5,7 @@
 #include "fuzz/harness.h"
 #include "link/frame.h"
 #include "link/link.h"
+#include "link/serial.h"
 #include "token/messages.h"
 
 static uint8_t buffer[FRAME_MAX_BYTES];
@@ -16,7 +17,7 @@ static void deliver(struct span bytes)
     while (harness_input.length > 0)
         link_poll();
     /* A turn of the loop stops at the end of a frame, and one packet may hold several. */
-    for (size_t i = 0; i < 64 / FRAME_OVERHEAD_BYTES; i++)
+    for (size_t i = 0; i < SERIAL_PACKET_BYTES / FRAME_OVERHEAD_BYTES; i++)
         link_poll();
 }
 

@@ -117,7 +117,7 @@ static enum store_status write_whole(struct log *log, uint32_t id, struct span p
 
 enum store_status access_write_misses(struct log *log, struct misses misses)
 {
-    return write_whole(log, MISSES_ID, (struct span){misses.of, sizeof misses.of});
+    return write_whole(log, MISSES_ID, SPAN_OF(misses.of));
 }
 
 enum store_status access_destroy(struct log *log)

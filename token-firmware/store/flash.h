@@ -26,8 +26,7 @@ enum {
 
 struct flash {
     const struct store_hardware *hardware;
-    /* The first failure. After one, nothing more is written, so callers may check only at the end.
-     */
+    /* The first failure. Nothing is written after it, so callers need check only at the end. */
     enum store_status health;
 };
 

@@ -77,8 +77,7 @@ enum store_status key_find(const struct store *store, struct span name, struct s
         return store->flash.health;
 
     for (struct record record = {0}; log_next(&store->key_log, &record);) {
-        if (parse_key(&record, stored) && stored->key.name.length == name.length &&
-            memcmp(stored->key.name.bytes, name.bytes, name.length) == 0)
+        if (parse_key(&record, stored) && spans_are_equal(stored->key.name, name))
             return STORE_OK;
     }
     return STORE_NOT_FOUND;

@@ -139,8 +139,7 @@ static void write_preamble(struct log *log, unsigned sector)
     uint8_t preamble[PREAMBLE_BYTES];
 
     preamble_encode(preamble, LOG_MAGIC);
-    flash_copy(log->flash, flash_sector(log->flash, sector).bytes,
-               (struct span){preamble, sizeof preamble});
+    flash_copy(log->flash, flash_sector(log->flash, sector).bytes, SPAN_OF(preamble));
 }
 
 static void make_spare(struct log *log, unsigned sector)

@@ -14,8 +14,7 @@ static void derive_wrapping_key(struct seal_key *key, const struct store *store,
 
     device_read_secret(&store->flash, device_secret);
     pq_mark_secret(credential, STORE_CREDENTIAL_BYTES);
-    seal_derive_key(key, (struct span){device_secret, sizeof device_secret},
-                    (struct span){credential, STORE_CREDENTIAL_BYTES},
+    seal_derive_key(key, SPAN_OF(device_secret), (struct span){credential, STORE_CREDENTIAL_BYTES},
                     which == PIN ? "token store pin" : "token store puk");
     pq_wipe(device_secret, sizeof device_secret);
 }
@@ -36,8 +35,7 @@ static void wrap(const struct store *store, struct access *access, enum credenti
     sealer_associate(&sealer, fixed_settings);
     sealer_associate(&sealer, access->label);
     sealer_associate(&sealer, access->backup_recipient);
-    sealer_encrypt(&sealer, (struct span){store->store_key, sizeof store->store_key},
-                   wrapping->ciphertext);
+    sealer_encrypt(&sealer, SPAN_OF(store->store_key), wrapping->ciphertext);
     sealer_finish(&sealer, wrapping->tag);
 }
 

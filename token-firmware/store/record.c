@@ -106,7 +106,7 @@ void record_begin(struct record_writer *writer, struct flash *flash, const uint8
 
     *writer = (struct record_writer){.flash = flash, .start = at};
     flash_program(flash, at + LENGTH_AT, guard(payload_length));
-    record_write(writer, (struct span){id_bytes, sizeof id_bytes});
+    record_write(writer, SPAN_OF(id_bytes));
 }
 
 void record_write(struct record_writer *writer, struct span piece)

@@ -1,5 +1,4 @@
-/* One record of a log: how it is written, read and retired, and what a power cut can leave of it.
- */
+/* One record of a log: how it is written, read and retired, and what a power cut leaves of it. */
 #ifndef STORE_RECORD_H
 #define STORE_RECORD_H
 

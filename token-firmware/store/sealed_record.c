@@ -6,7 +6,7 @@
 static void derive_key(struct seal_key *key, const struct store *store,
                        struct sealed_context context, const uint8_t *nonce)
 {
-    seal_derive_key(key, (struct span){store->store_key, sizeof store->store_key},
+    seal_derive_key(key, SPAN_OF(store->store_key),
                     (struct span){context.owner ? context.owner : nonce, SEAL_NONCE_BYTES},
                     context.purpose);
 }
@@ -69,13 +69,13 @@ enum store_status sealed_record_write(struct store *store, uint32_t id,
     sealer_begin(&sealer, &key, nonce);
     pq_wipe(&key, sizeof key);
 
-    record_write(&writer, (struct span){nonce, sizeof nonce});
+    record_write(&writer, SPAN_OF(nonce));
     for (size_t i = 0; i < piece_count; i++) {
         sealer_associate(&sealer, pieces[i]);
         record_write(&writer, pieces[i]);
     }
     write_encrypted(&writer, &sealer, secret);
     sealer_finish(&sealer, tag);
-    record_write(&writer, (struct span){tag, sizeof tag});
+    record_write(&writer, SPAN_OF(tag));
     return log_commit(&store->key_log, &writer);
 }

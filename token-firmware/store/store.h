@@ -21,7 +21,7 @@
 #define STORE_SEED_BYTES 32
 #define STORE_HASH_BYTES 32
 #define STORE_SALT_BYTES 32
-/* The PIN and the PUK reach the store as the host has stretched them. */
+/* The store is given the PIN already stretched, and the PUK hashed to the same length. */
 #define STORE_CREDENTIAL_BYTES 32
 
 #define STORE_MAX_NAME_BYTES 64
@@ -142,8 +142,7 @@ enum store_status store_check_room(const struct store *store, size_t count, size
 
 /* The rest need an unlocked store. */
 
-/* Checks the seal over all of `key`, and decrypts its secret_length bytes. The caller wipes them.
- */
+/* Checks the seal over all of `key`, and decrypts secret_length bytes. The caller wipes them. */
 enum store_status store_open_key(const struct store *store, struct span name, struct store_key *key,
                                  uint8_t *secret, size_t capacity);
 enum store_status store_add_key(struct store *store, const struct store_key *key,

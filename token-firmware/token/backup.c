@@ -98,7 +98,6 @@ status serve_next_backup_entry(const token_Request *request, token_Reply *reply)
     (void)request;
     struct store_key key;
     REQUIRE(token.sequence == BACKUP && next_exportable(&PROGRESS.store_index, &key), OUT_OF_ORDER);
-    REQUIRE(key.public_key.length <= STORE_MAX_PUBLIC_KEY_BYTES, STORE_DAMAGED);
 
     /* Opening the key checks the seal over the attributes that made it exportable. */
     struct entry *entry = (struct entry *)token_output;

@@ -41,9 +41,10 @@ _Noreturn void board_restart(void);
 /* For measurements. */
 
 const volatile uint32_t *board_cycle_counter(void);
+/* These two describe full speed. */
 uint32_t board_clock_hz(void);
 unsigned board_wait_states(void);
-/* Slows the core until the flash needs no wait states, or returns to full speed. */
+/* Slows the core, and board_milliseconds, until the flash needs no wait states; or undoes that. */
 void board_use_zero_wait_states(bool slow);
 /* The stack's lowest word, or NULL where the stack is not ours to paint. */
 uint32_t *board_stack_bottom(void);

@@ -29,7 +29,7 @@ status serve_list_keys(const token_Request *request, token_Reply *reply)
     /* A damaged store must not pass for an empty one. */
     struct store_key key;
     status first = from_store(store_key_at(&token.store, 0, &key));
-    return first == FAILURE(NO_SUCH_KEY) || first == FAILURE(NOT_INITIALISED) ? OK : first;
+    return first == FAILURE(NO_SUCH_KEY) ? OK : first;
 }
 
 status serve_get_key(const token_Request *request, token_Reply *reply)

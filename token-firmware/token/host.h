@@ -6,8 +6,7 @@
 
 #include "store/span.h"
 
-/* Feeds the watchdog, and tells the host that we are alive. Long work calls it every 2 s or less.
- */
+/* Feeds the watchdog, and tells the host that we are alive. Due every 2 s during long work. */
 void host_keep_waiting(void);
 
 /* The same during a wait for the button. False once the host has cancelled, or reset the bus. */

@@ -99,9 +99,7 @@ static status shake_hands(struct span host_key, uint8_t shared[MLKEM_SHARED_BYTE
 status serve_hello(const token_Request *request, token_Reply *reply)
 {
     struct span host_key = request->hello.encapsulation_key;
-    REQUIRE(host_key.length == MLKEM_EK_BYTES(MLKEM_768) &&
-                mlkem_check_ek(MLKEM_768, host_key.bytes, host_key.length),
-            BAD_REQUEST);
+    REQUIRE(mlkem_check_ek(MLKEM_768, host_key.bytes, host_key.length), BAD_REQUEST);
 
     uint8_t shared[MLKEM_SHARED_BYTES];
     status outcome = shake_hands(host_key, shared, &reply->welcome);

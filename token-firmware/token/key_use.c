@@ -88,8 +88,7 @@ status serve_decapsulate(const token_Request *request, token_Reply *reply)
             BAD_REQUEST);
     TRY(authorise(&key, decapsulate->ciphertext, decapsulate->next_link));
 
-    /* The host cannot recompute the secret: the repeat shows passing faults, the control lasting.
-     */
+    /* The host cannot check the secret. The repeat shows passing faults, the control lasting. */
     uint8_t *secret = token_output;
     uint8_t *repeat = secret + MLKEM_SHARED_BYTES;
     uint8_t *control_check = repeat + MLKEM_SHARED_BYTES;

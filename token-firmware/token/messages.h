@@ -23,18 +23,9 @@ typedef token_Failure_Code status;
 
 #define REQUIRE(condition, failure) TRY((condition) ? OK : FAILURE(failure))
 
-#define SPAN_OF(array) ((struct span){(array), sizeof(array)})
-
 static inline struct span span_of_text(const char *text)
 {
     return (struct span){(const uint8_t *)text, strlen(text)};
-}
-
-/* For public bytes only. */
-static inline bool spans_are_equal(struct span left, struct span right)
-{
-    return left.length == right.length &&
-           (left.length == 0 || memcmp(left.bytes, right.bytes, left.length) == 0);
 }
 
 /* Whether it is fit for a name or a label: at most 64 bytes of UTF-8, none of them zero. */

@@ -1,5 +1,4 @@
-/* Staging new firmware. Nothing changes until the mark is set, and then the boot stage takes over.
- */
+/* Staging new firmware. Nothing changes until the mark is set, for the boot stage to find. */
 #include "token/algorithm.h"
 #include "token/board.h"
 #include "token/flash.h"

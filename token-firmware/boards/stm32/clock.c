@@ -9,10 +9,7 @@
 #include "wiring.h"
 
 /* 21 or 15 MHz: flash needs no wait states up to 30 MHz, and USB needs at least 14.2 MHz. */
-#define SLOW_DIVISOR 8
 #define SLOW_PRESCALER RCC_CFGR_HPRE_DIV_8
-
-static bool is_slow;
 
 void clock_start(void)
 {
@@ -40,17 +37,16 @@ void board_use_zero_wait_states(bool slow)
         (void)FLASH_ACR;
         rcc_set_hpre(RCC_CFGR_HPRE_DIV_NONE);
     }
-    is_slow = slow;
 }
 
 uint32_t board_clock_hz(void)
 {
-    return is_slow ? CLOCK_HZ / SLOW_DIVISOR : CLOCK_HZ;
+    return CLOCK_HZ;
 }
 
 unsigned board_wait_states(void)
 {
-    return is_slow ? 0 : CLOCK_WAIT_STATES;
+    return CLOCK_WAIT_STATES;
 }
 
 const volatile uint32_t *board_cycle_counter(void)
@@ -60,12 +56,12 @@ const volatile uint32_t *board_cycle_counter(void)
 
 uint32_t board_milliseconds(void)
 {
+    enum { CYCLES_PER_MILLISECOND = CLOCK_HZ / 1000 };
     static uint32_t milliseconds;
     static uint32_t counted_cycles;
 
-    uint32_t cycles_per_millisecond = board_clock_hz() / 1000;
-    uint32_t elapsed = (DWT_CYCCNT - counted_cycles) / cycles_per_millisecond;
-    counted_cycles += elapsed * cycles_per_millisecond;
+    uint32_t elapsed = (DWT_CYCCNT - counted_cycles) / CYCLES_PER_MILLISECOND;
+    counted_cycles += elapsed * CYCLES_PER_MILLISECOND;
     milliseconds += elapsed;
     return milliseconds;
 }

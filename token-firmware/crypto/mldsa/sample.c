@@ -1,6 +1,5 @@
 #include "crypto/mldsa/sample.h"
 
-#include "crypto/mldsa/sample_block.h"
 #include "crypto/sha3/sponge.h"
 
 enum { COEFFICIENTS = 256, INDEX_BYTES = 2 };

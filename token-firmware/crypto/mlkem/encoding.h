@@ -7,8 +7,7 @@
 
 #include "pqcrypto/mlkem.h"
 
-/* Compression to 10 or 11 bits is exact up to this magnitude. To fewer bits, any int16_t will do.
- */
+/* Compression to 10 or 11 bits is exact up to this magnitude, and to fewer for any int16_t. */
 enum { MLKEM_COMPRESS_BOUND = 2078 };
 
 /* ByteEncode_12(f mod q), for any coefficients. */

@@ -87,8 +87,7 @@ static void sample_y_hat(unsigned k, const uint8_t *r, mlkem_workspace *workspac
         sample_transformed(k, &workspace->polys[VECTOR + i], r, i);
 }
 
-/* The rest of it, for one part of the ciphertext: u[i], or v if i is k. Returns the part's length.
- */
+/* The rest of it, for one part of the ciphertext: u[i], or v if i is k. Returns its length. */
 static unsigned encrypt_part(uint8_t *out, const mlkem_pke_key *key, unsigned i, const uint8_t *m,
                              const uint8_t *r, mlkem_workspace *workspace)
 {

@@ -17,14 +17,6 @@ static uint8_t *fresh_bytes(void)
     return buffer + random_between(0, 3);
 }
 
-static int32_t field(const uint8_t *bytes, size_t i, size_t width)
-{
-    int32_t value = 0;
-    for (size_t j = 0, bit = i * width; j < width; j++, bit++)
-        value |= (bytes[bit / 8] >> bit % 8 & 1) << j;
-    return value;
-}
-
 /* An end of [-bound, bound] half of the time. */
 static int32_t often_extreme(int32_t bound)
 {

@@ -31,17 +31,6 @@ static union {
 #define PAINTED(object) memset(&(object), PAINT, sizeof(object))
 #define PAINT_SURVIVES(object, used) is_filled(&(object), used, sizeof(object), PAINT)
 
-static bool is_filled(const void *object, size_t start, size_t end, uint8_t value)
-{
-    const uint8_t *bytes = object;
-    uint8_t block[256];
-    memset(block, value, sizeof block);
-    for (; end - start > sizeof block; start += sizeof block)
-        if (memcmp(&bytes[start], block, sizeof block) != 0)
-            return false;
-    return memcmp(&bytes[start], block, end - start) == 0;
-}
-
 /* Up to `secret_bytes`, an operation leaves only zeros and untouched paint. */
 static void check_workspace(size_t secret_bytes, size_t stated_bytes)
 {

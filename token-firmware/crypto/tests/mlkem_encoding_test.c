@@ -18,27 +18,19 @@ static uint8_t *fresh_bytes(void)
     return buffer + random_between(0, 3);
 }
 
-static unsigned modulo_q(int32_t x)
+static int32_t modulo_q(int32_t x)
 {
-    return (unsigned)(x % Q + Q) % Q;
+    return (x % Q + Q) % Q;
 }
 
-static unsigned compressed(int32_t x, unsigned d)
+static int32_t compressed(int32_t x, unsigned d)
 {
-    return ((modulo_q(x) << (d + 1)) + Q) / (2 * Q) % (1U << d);
+    return ((modulo_q(x) << (d + 1)) + Q) / (2 * Q) % (1 << d);
 }
 
 static int decompressed(unsigned y, unsigned d)
 {
     return (int)((2 * Q * y + (1U << d)) / (2U << d));
-}
-
-static unsigned field(const uint8_t *bytes, unsigned i, unsigned d)
-{
-    unsigned value = 0;
-    for (unsigned j = 0, bit = i * d; j < d; j++, bit++)
-        value |= (bytes[bit / 8] >> bit % 8 & 1U) << j;
-    return value;
 }
 
 static uint8_t *counting_fields(unsigned first, unsigned d)

@@ -99,8 +99,7 @@ static void every_way_to_load_agrees_with_the_packed_key(mlkem_set set)
     check_loaded_key_encapsulates_alike(set);
 }
 
-/* Flipping the lowest bit of a coefficient leaves the message as it is: only the comparison sees
- * it. */
+/* Flipping a coefficient's lowest bit keeps the message, so only the comparison sees it. */
 static void a_change_in_any_part_yields_the_rejection_secret(mlkem_set set)
 {
     start_afresh(set);
@@ -208,14 +207,6 @@ static void a_secret_coefficient_may_be_encoded_above_q(mlkem_set set)
     }
     mlkem_load_dk(set, &key, dk);
     check_decapsulates_to(set, shared);
-}
-
-static bool is_filled(const void *object, size_t start, size_t end, uint8_t value)
-{
-    const uint8_t *bytes = object;
-    while (start < end && bytes[start] == value)
-        start++;
-    return start == end;
 }
 
 /* Beyond the wiped part, a packed key leaves one row of its public key. */

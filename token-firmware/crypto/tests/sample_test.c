@@ -26,14 +26,6 @@ typedef union {
     mlkem_poly poly;
 } output;
 
-static uint32_t bits_at(const uint8_t *stream, size_t start, size_t count)
-{
-    uint32_t value = 0;
-    for (size_t i = 0; i < count; i++)
-        value |= (uint32_t)(stream[(start + i) / 8] >> (start + i) % 8 & 1) << i;
-    return value;
-}
-
 static int32_t coefficient_from(enum sampler sampler, uint32_t candidate)
 {
     candidate &= 0x7fffff;
@@ -53,7 +45,7 @@ static size_t reference(enum sampler sampler, output *expected, size_t wanted,
     size_t bit = 0;
     memset(expected, UNTOUCHED, sizeof *expected);
     for (; bit < 8 * length && count < wanted; bit += width) {
-        int32_t coefficient = coefficient_from(sampler, bits_at(stream, bit, width));
+        int32_t coefficient = coefficient_from(sampler, field(stream, bit / width, width));
         if (coefficient != DROPPED)
             memcpy((uint8_t *)expected + size * count++, &coefficient, size);
     }
@@ -200,8 +192,8 @@ static void noise_is_the_biased_difference_of_bit_counts(unsigned eta)
         mlkem_poly out;
         mlkem_sample_cbd(&out, seed, nonce, eta);
         for (size_t i = 0; i < N; i++) {
-            int expected = (int)eta + __builtin_popcount(bits_at(stream, 2 * eta * i, eta)) -
-                           __builtin_popcount(bits_at(stream, 2 * eta * i + eta, eta));
+            int expected = (int)eta + __builtin_popcount(field(stream, 2 * i, eta)) -
+                           __builtin_popcount(field(stream, 2 * i + 1, eta));
             CHECK(out.coefficients[i] == expected);
             values_seen |= 1U << expected;
         }

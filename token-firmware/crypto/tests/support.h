@@ -2,6 +2,7 @@
 #ifndef CRYPTO_TESTS_SUPPORT_H
 #define CRYPTO_TESTS_SUPPORT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -74,6 +75,26 @@ static inline void random_bytes(void *output, size_t length)
     uint8_t *bytes = output;
     for (size_t i = 0; i < length; i++)
         bytes[i] = (uint8_t)(random_word() >> 24);
+}
+
+/* Field `i` of a little-endian run of them, each `width` bits wide. */
+static inline int32_t field(const uint8_t *bytes, size_t i, size_t width)
+{
+    int32_t value = 0;
+    for (size_t j = 0, bit = i * width; j < width; j++, bit++)
+        value |= (bytes[bit / 8] >> bit % 8 & 1) << j;
+    return value;
+}
+
+static inline bool is_filled(const void *object, size_t start, size_t end, uint8_t value)
+{
+    const uint8_t *bytes = object;
+    uint8_t block[256];
+    memset(block, value, sizeof block);
+    for (; end - start > sizeof block; start += sizeof block)
+        if (memcmp(&bytes[start], block, sizeof block) != 0)
+            return false;
+    return memcmp(&bytes[start], block, end - start) == 0;
 }
 
 /* Whether the bytes are those that the lower-case hexadecimal text spells. */

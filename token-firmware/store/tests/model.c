@@ -194,12 +194,6 @@ enum store_status perform(struct store *store, const struct operation *operation
     }
 }
 
-static bool equal(struct span left, struct span right)
-{
-    return left.length == right.length &&
-           (left.length == 0 || memcmp(left.bytes, right.bytes, left.length) == 0);
-}
-
 static bool has_settings(const struct store *store, const struct model *model)
 {
     struct store_info info;
@@ -210,8 +204,8 @@ static bool has_settings(const struct store *store, const struct model *model)
     return store_read_info(store, &info) == STORE_OK &&
            info.pin_tries_left == STORE_TRIES - model->pin_misses &&
            info.puk_tries_left == STORE_TRIES - model->puk_misses &&
-           equal(info.settings.backup_recipient, contents.first) &&
-           equal(info.settings.label, contents.second) &&
+           spans_are_equal(info.settings.backup_recipient, contents.first) &&
+           spans_are_equal(info.settings.label, contents.second) &&
            memcmp(info.settings.salt, contents.salt, STORE_SALT_BYTES) == 0;
 }
 
@@ -220,7 +214,7 @@ static bool has_certificate(const struct store *store, unsigned name, const stru
     struct span certificate;
 
     return store_read_certificate(store, name_of(name), &certificate) == STORE_OK &&
-           equal(certificate, contents_of(made).first);
+           spans_are_equal(certificate, contents_of(made).first);
 }
 
 static bool has_key_at(const struct store *store, size_t index, const struct operation *made)
@@ -230,13 +224,14 @@ static bool has_key_at(const struct store *store, size_t index, const struct ope
     struct span name = name_of(made->name);
     struct store_key key;
 
-    if (store_key_at(store, index, &key) != STORE_OK || !equal(key.name, name) ||
-        !equal(key.public_key, contents.first) || key.secret_length != contents.second.length ||
+    if (store_key_at(store, index, &key) != STORE_OK || !spans_are_equal(key.name, name) ||
+        !spans_are_equal(key.public_key, contents.first) ||
+        key.secret_length != contents.second.length ||
         memcmp(&key.attributes, &contents.attributes, sizeof key.attributes) != 0)
         return false;
     return !store_is_unlocked(store) ||
            (store_open_key(store, name, &key, secret, sizeof secret) == STORE_OK &&
-            equal((struct span){secret, key.secret_length}, contents.second));
+            spans_are_equal((struct span){secret, key.secret_length}, contents.second));
 }
 
 static bool has_keys(const struct store *store, const struct model *model)

@@ -1,5 +1,4 @@
-/* What the store should do, with no flash and no cryptography. Contents are named by their seeds.
- */
+/* What the store should do, with no flash and no cryptography. Seeds stand for contents. */
 #ifndef STORE_TESTS_MODEL_H
 #define STORE_TESTS_MODEL_H
 

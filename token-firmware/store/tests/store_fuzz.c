@@ -4,6 +4,7 @@
  */
 #include <string.h>
 
+#include "fuzz/input.h"
 #include "store/crc32.h"
 #include "store/tests/fixture.h"
 
@@ -16,17 +17,9 @@ enum step { OVERWRITE, FILL, PLANT_RECORD, OPERATE, OPERATE_WITH_CUT, STEPS };
 
 static struct span input;
 
-static struct span take(size_t length)
-{
-    struct span taken = {input.bytes, length < input.length ? length : input.length};
-
-    input = (struct span){span_end(taken), input.length - taken.length};
-    return taken;
-}
-
 static unsigned take_number(size_t bytes)
 {
-    struct span taken = take(bytes);
+    struct span taken = take_bytes(&input, bytes);
     unsigned number = 0;
 
     for (size_t i = 0; i < taken.length; i++)
@@ -46,7 +39,7 @@ static void plant_record(void)
 {
     struct log *log = take_number(1) % 2 ? &store.key_log : &store.access_log;
     uint32_t id = take_number(2);
-    struct span payload = take(take_number(2));
+    struct span payload = take_bytes(&input, take_number(2));
     struct record_writer writer;
 
     if (log_begin(log, &writer, id, payload.length) == STORE_OK) {
@@ -116,7 +109,7 @@ static void run_step(void)
     bool was_sound = store.flash.health == STORE_OK;
 
     if (step == OVERWRITE) {
-        struct span bytes = take(take_number(1));
+        struct span bytes = take_bytes(&input, take_number(1));
         memcpy(take_place(bytes.length), bytes.bytes, bytes.length);
     } else if (step == FILL) {
         size_t length = take_number(2) % (FUZZ_UNIT + 1);
@@ -133,9 +126,9 @@ static void run_step(void)
     read_everything();
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    input = (struct span){bytes, length < LONGEST_SCRIPT ? length : LONGEST_SCRIPT};
+    input = (struct span){data, size < LONGEST_SCRIPT ? size : LONGEST_SCRIPT};
     chance_seed(take_number(1));
     if (take_number(1) % 2) {
         start_initialised(FUZZ_UNIT);

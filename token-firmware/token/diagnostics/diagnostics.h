@@ -4,8 +4,7 @@
 
 #include "token/messages.h"
 
-/* The token is locked, and all of token/memory.h is zero. `result` must not point into `request`.
- */
+/* The token is locked, and token/memory.h is all zero. `result` will not point into `request`. */
 status diagnostics_serve(const token_Diagnostic *request, token_DiagnosticResult *result);
 
 #endif

@@ -1,5 +1,4 @@
-/* The arithmetic kernels alone. Operands out of a kernel's range give a result that means nothing.
- */
+/* The arithmetic kernels alone. Operands out of a kernel's range give a meaningless result. */
 #include "crypto/mldsa/kernels.h"
 #include "crypto/ntt16/challenge_product.h"
 #include "crypto/sha3/keccak.h"

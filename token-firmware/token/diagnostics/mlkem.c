@@ -1,5 +1,4 @@
-/* ML-KEM with packed and loaded keys. The input checks, made once for each key, are not measured.
- */
+/* ML-KEM with packed and loaded keys. The input checks, due once a key, are not measured. */
 #include "token/diagnostics/operations.h"
 #include "token/memory.h"
 
