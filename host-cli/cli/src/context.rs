@@ -131,22 +131,16 @@ impl Context {
                     .with_hint("name an output file"),
             );
         }
-        if self.keeps_secrets_in(path) {
+        if self.is_pin_file(path) {
             return Err(output::would_overwrite(path));
         }
         Output::create(path, contents)
     }
 
-    /// Neither the PIN file nor a simulated flash can be told by its contents.
-    fn keeps_secrets_in(&self, path: &Path) -> bool {
-        let flash = self.options.device.as_ref().and_then(Device::flash_file);
-        let mut ours = self
-            .options
-            .pin_file
-            .iter()
-            .chain(&flash)
-            .flat_map(fs::canonicalize);
-        path.is_file() && fs::canonicalize(path).is_ok_and(|path| ours.any(|file| file == path))
+    /// A PIN file cannot be told by its contents.
+    fn is_pin_file(&self, path: &Path) -> bool {
+        let mut pin_file = self.options.pin_file.iter().flat_map(fs::canonicalize);
+        path.is_file() && pin_file.any(|pin| fs::canonicalize(path).is_ok_and(|path| path == pin))
     }
 }
 

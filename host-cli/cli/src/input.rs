@@ -1,10 +1,12 @@
 //! Small input files, each read whole under a stated limit.
 
 use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
 
-use token_keys::{MAX_FILE_SIZE, PrivateKey, PublicKey};
+use token_client::file;
+use token_keys::x509::Certificate;
+use token_keys::{MAX_FILE_SIZE, PrivateKey, PublicKey, Purpose};
 use zeroize::Zeroizing;
 
 use crate::error::{Error, Status};
@@ -27,18 +29,19 @@ pub fn open(path: &Path) -> Result<Box<dyn Read + Send>, Error> {
 
 /// Reads at most `limit` bytes. `what` names the kind of file in the refusal: "a key file".
 pub fn read(path: &Path, limit: usize, what: &str) -> Result<Zeroizing<Vec<u8>>, Error> {
-    // A vector that never grows leaves no copy of a secret behind.
-    let mut bytes = Zeroizing::new(Vec::with_capacity(limit + 1));
-    let mut reader = open(path)?.take(limit as u64 + 1);
-    reader
-        .read_to_end(&mut bytes)
-        .map_err(|cause| Error::read(path, cause))?;
-    if bytes.len() > limit {
+    let bytes = if is_standard_stream(path) {
+        file::read_from(io::stdin(), limit)
+    } else {
+        file::read(path, limit)
+    };
+    bytes.map_err(|cause| {
+        if cause.kind() != ErrorKind::FileTooLarge {
+            return Error::read(path, cause);
+        }
         let path = text::path(path);
         let message = format!("{path} is too large: {what} has at most {limit} bytes");
-        return Err(Error::new(Status::Usage, "too_large", message));
-    }
-    Ok(bytes)
+        Error::new(Status::Usage, "too_large", message)
+    })
 }
 
 /// Reads a file of keys or certificates, and names it if `decode` refuses it.
@@ -54,6 +57,22 @@ pub fn public_key(path: &Path) -> Result<PublicKey, Error> {
     decode(path, PublicKey::decode)
 }
 
+pub fn public_key_for(path: &Path, purpose: Purpose) -> Result<PublicKey, Error> {
+    decode(path, |file| {
+        let key = PublicKey::decode(file)?;
+        key.algorithm().require(purpose).map(|()| key)
+    })
+}
+
 pub fn private_key(path: &Path) -> Result<PrivateKey, Error> {
     decode(path, PrivateKey::decode)
+}
+
+/// Every certificate in these files, in order.
+pub fn certificates(files: &[PathBuf]) -> Result<Vec<Certificate>, Error> {
+    let mut certificates = Vec::new();
+    for file in files {
+        certificates.extend(decode(file, Certificate::decode_all)?);
+    }
+    Ok(certificates)
 }

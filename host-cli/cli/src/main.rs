@@ -9,6 +9,7 @@ mod interrupt;
 mod manage;
 mod manual;
 mod output;
+mod paths;
 mod prompt;
 mod provision;
 mod research;

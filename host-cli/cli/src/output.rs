@@ -1,10 +1,11 @@
 //! Output files, which appear whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
+use token_client::provision::backup;
 use token_keys::PrivateKey;
 
 use crate::error::{Error, Status};
@@ -12,6 +13,12 @@ use crate::{input, interrupt, text};
 
 /// A larger file is not taken for a private key.
 const KEY_FILE_LIMIT: usize = 64 << 10;
+/// How a backup, a simulated flash and the PINs from `provision` begin.
+const OUR_SECRET_FILES: [&[u8]; 3] = [
+    backup::MAGIC,
+    b"token-sim\0",
+    b"{\n  \"format\": \"pqtoken pins\"",
+];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Contents {
@@ -50,7 +57,7 @@ impl Output {
             Ok(existing) if !existing.is_file() || names_a_descriptor(path) => Sink::Stream(
                 Box::new(File::options().append(true).open(path).map_err(failed)?),
             ),
-            Ok(_) if contents == Contents::KeyMaterial || holds_private_key(path) => {
+            Ok(_) if contents == Contents::KeyMaterial || holds_key_material(path) => {
                 return Err(would_overwrite(path));
             }
             // Replace the file that a symbolic link points to, and keep the link.
@@ -155,12 +162,23 @@ fn names_a_descriptor(path: &Path) -> bool {
         .any(|name| path.starts_with(name))
 }
 
+fn holds_key_material(path: &Path) -> bool {
+    let mut start = [0; 64];
+    let is_ours = File::open(path)
+        .and_then(|mut file| file.read(&mut start))
+        .is_ok()
+        && OUR_SECRET_FILES
+            .iter()
+            .any(|magic| start.starts_with(magic));
+    is_ours || holds_private_key(path)
+}
+
 fn holds_private_key(path: &Path) -> bool {
     input::read(path, KEY_FILE_LIMIT, "a key file").is_ok_and(|bytes| {
-        let holds = |marker: &[u8]| bytes.windows(marker.len()).any(|window| window == marker);
+        let text = token_keys::text::decode(&bytes);
         // The markers also cover the keys that we cannot read, such as RSA or encrypted ones.
-        holds(b"PRIVATE KEY-----")
-            || holds(b"AGE-SECRET-KEY-")
+        text.contains("PRIVATE KEY-----")
+            || text.contains("AGE-SECRET-KEY-")
             || PrivateKey::decode(&bytes).is_ok()
     })
 }

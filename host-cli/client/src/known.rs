@@ -3,19 +3,19 @@
 //! The file `known-tokens` is text: a header with the version, then a line for each token with its
 //! fingerprint, the hash of its identity key, and its serial number.
 
+use std::fmt;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
-use std::{fmt, fs};
 
 use tempfile::NamedTempFile;
 
-use crate::{Error, Fingerprint, Identity, Result, state};
+use crate::{Error, Fingerprint, Identity, Result, file, state};
 
 const FILE_NAME: &str = "known-tokens";
 const HEADER: &str = "host-cli known tokens, version 1";
 /// Room for some 100,000 tokens.
-const SIZE_LIMIT: u64 = 16 << 20;
+const SIZE_LIMIT: usize = 16 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct KnownToken {
@@ -101,10 +101,7 @@ impl KnownTokens {
     }
 
     fn read(path: &Path) -> io::Result<Self> {
-        if fs::metadata(path)?.len() > SIZE_LIMIT {
-            return Err(io::Error::other("it is larger than 16 MiB"));
-        }
-        let text = token_keys::text::decode(&fs::read(path)?);
+        let text = token_keys::text::decode(&file::read(path, SIZE_LIMIT)?);
         let mut lines = text
             .lines()
             .map(str::trim)

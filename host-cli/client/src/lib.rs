@@ -20,6 +20,7 @@ pub mod channel;
 mod connection;
 pub mod diagnostics;
 mod error;
+pub mod file;
 mod identity;
 mod info;
 mod keys;
@@ -66,4 +67,9 @@ fn sha3_256(parts: &[&[u8]]) -> [u8; 32] {
         .fold(Sha3_256::new(), Digest::chain_update)
         .finalize()
         .into()
+}
+
+/// How a token names a backup recipient or an update key.
+fn key_hash(key: &token_keys::PublicKey) -> [u8; 32] {
+    sha3_256(&[key.as_bytes()])
 }

@@ -7,6 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 use std::process::Stdio;
 
+use system_tests::terminal::{open_port, pty};
 use system_tests::{Board, Outcome, PIN, Run, Running, Sandbox, program};
 use token_keys::{Algorithm, PrivateKey};
 
@@ -47,7 +48,9 @@ fn a_private_key_is_never_overwritten_and_other_files_are_replaced_whole() {
     let desk = Desk::native();
     let key = desk.keygen("");
     let foreign = b"-----BEGIN OPENSSH PRIVATE KEY-----\n".to_vec();
-    for contents in [key_file(Algorithm::MlDsa44).1, foreign] {
+    let text = "\u{feff}AGE-SECRET-KEY-1".encode_utf16();
+    let from_windows = text.flat_map(u16::to_le_bytes).collect();
+    for contents in [key_file(Algorithm::MlDsa44).1, foreign, from_windows] {
         desk.user.write("precious", &contents);
         desk.user
             .run("--json pubkey k -o precious")
@@ -67,18 +70,53 @@ fn a_private_key_is_never_overwritten_and_other_files_are_replaced_whole() {
 }
 
 #[test]
-fn a_mistyped_output_spares_the_pin_file_and_the_simulated_flash() {
-    let user = Sandbox::with_token(Board::default());
-    user.run("keygen k").succeeds();
+fn a_mistyped_output_spares_pins_backups_and_simulated_tokens() {
+    let user = Sandbox::with_blank_token(Board::default());
+    let vault = PrivateKey::generate(Algorithm::MlKem512);
+    user.write("vault.pem", vault.public_key().to_text());
     user.write("pin", PIN);
-    user.run("--json --pin-file pin pubkey k -o ./pin")
-        .fails_with_code(2, "output_exists");
-    let mut onto_flash = user.command("--json pubkey k -o");
-    onto_flash
-        .arg(user.flash_file())
-        .run()
-        .fails_with_code(2, "output_exists");
+    user.write("team.toml", "");
+    for command in [
+        "init --backup-to vault.pem",
+        "keygen k",
+        "backup -o backup",
+        "provision team.toml --device sim::spare",
+    ] {
+        user.run(command).succeeds();
+    }
+    for file in ["./pin", "pins.json", "backup", "spare", "../flash"] {
+        user.run(&format!("--json --pin-file pin pubkey k -o {file}"))
+            .fails_with_code(2, "output_exists");
+    }
     user.run("--pin-file pin delete k --yes").succeeds();
+}
+
+#[test]
+fn binary_output_never_reaches_a_terminal() {
+    let desk = Desk::native();
+    desk.keygen("");
+    let (_screen, terminal) = pty();
+    for arguments in [
+        "sign --key k file -o -",
+        "backup -o -",
+        "update --export - --board nucleo-f207zg",
+    ] {
+        let mut command = desk.user.command(arguments);
+        command.stdout(open_port(&terminal)).stderr(Stdio::piped());
+        Outcome::of(command.spawn().unwrap()).fails(2, "garble the terminal");
+    }
+}
+
+#[test]
+fn standard_input_is_not_both_the_pin_and_a_file() {
+    let desk = Desk::native();
+    for arguments in ["import k -", "restore --key k -", "update -"] {
+        let mut command = desk.user.command(arguments);
+        let outcome = command
+            .args(["--pin-file", "-"])
+            .run_with_input(PIN.as_bytes());
+        outcome.fails(2, "only once");
+    }
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod faults;
 mod files;
 mod keys;
 mod library;
+mod limits;
 mod pin;
 mod port;
 mod prompts;

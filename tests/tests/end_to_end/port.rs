@@ -17,6 +17,8 @@ use crate::Desk;
 on_both_boards!(
     what_other_programs_did_to_the_port_does_no_harm,
     a_killed_command_or_a_pulled_cable_does_not_affect_the_next,
+    each_token_has_its_own_usb_serial_number,
+    the_udev_rule_matches_the_token_and_keeps_modem_manager_away,
 );
 
 fn what_other_programs_did_to_the_port_does_no_harm(board: Board) {
@@ -130,18 +132,43 @@ fn wait_lets_a_token_be_plugged_in_late() {
     assert_eq!(Outcome::of(waiting).json()["state"], "uninitialised");
 }
 
-#[test]
-fn each_token_has_its_own_serial_number() {
-    let serial = |_| {
-        Sandbox::with_blank_token(Board::default())
-            .run("--json list")
-            .json()
-    };
-    let [first, second] = [(); 2]
-        .map(serial)
-        .map(|list| list["tokens"][0]["serial"].clone());
-    assert!(first.is_string());
+/// What the token answers to GET_DESCRIPTOR for the string that this byte of its device descriptor
+/// names.
+fn usb_string(token: &mut Simulator, field: usize) -> String {
+    let mut ask =
+        |setup: &str| hex::decode(token.control(&format!("usb-control {setup}"))).unwrap();
+    let index = ask("8006000100001200")[field];
+    let descriptor = ask(&format!("8006{index:02x}030904ff00"));
+    descriptor[2..]
+        .iter()
+        .step_by(2)
+        .map(|&ascii| char::from(ascii))
+        .collect()
+}
+
+fn each_token_has_its_own_usb_serial_number(board: Board) {
+    const SERIAL_NUMBER: usize = 16;
+    let [first, second] = [board; 2].map(Simulator::start).map(|mut token| {
+        let serial = usb_string(&mut token, SERIAL_NUMBER);
+        let list = token.sandbox().run("--json list").json();
+        assert_eq!(list["tokens"][0]["serial"], serial);
+        serial
+    });
     assert_ne!(first, second);
+}
+
+fn the_udev_rule_matches_the_token_and_keeps_modem_manager_away(board: Board) {
+    const MANUFACTURER: usize = 14;
+    let name = usb_string(&mut Simulator::start(board), MANUFACTURER);
+    let rules = include_str!("../../../tools/70-pqtoken.rules").lines();
+    let matching = format!(r#"ATTRS{{manufacturer}}=="{name}", "#);
+    let actions: Vec<_> = rules
+        .filter_map(|rule| Some(rule.split_once(&matching)?.1))
+        .collect();
+    assert_eq!(
+        actions,
+        [r#"ENV{ID_MM_DEVICE_IGNORE}="1""#, r#"TAG+="uaccess""#]
+    );
 }
 
 /// Runs `info` on a port from which `chatter` comes again and again.

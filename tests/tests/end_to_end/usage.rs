@@ -1,8 +1,12 @@
 //! The command line itself.
 
-use system_tests::{Run, Sandbox};
+use std::collections::BTreeSet;
 
-use crate::Desk;
+use serde_json::Value;
+use system_tests::{Board, Run, Sandbox};
+use token_keys::Algorithm;
+
+use crate::key_file;
 
 #[test]
 fn with_no_token_we_say_how_to_get_one_and_never_fall_back_to_the_simulator() {
@@ -60,31 +64,60 @@ fn a_mistake_in_usage_is_json_when_json_was_asked_for() {
     user.run("keygen k --alg kyber768").fails(2, "ml-kem-768");
 }
 
+/// The commands that `--help` lists.
+fn commands(user: &Sandbox) -> BTreeSet<String> {
+    let help = user.run("--help").succeeds();
+    let lines = help.split_once("Commands:\n").unwrap().1.lines();
+    let names = lines.map_while(|line| line.split_whitespace().next());
+    names
+        .filter(|&name| name != "help")
+        .map(Into::into)
+        .collect()
+}
+
 #[test]
-fn every_managing_command_answers_in_json() {
-    let desk = Desk::native();
-    desk.user.write("puk", &desk.puk);
-    desk.user.write("pin", system_tests::PIN);
-    for arguments in [
-        "list",
-        "identify",
-        "keygen k",
-        "pubkey k",
-        "delete k --yes",
-        "keys",
-        "pin change --new-pin-file pin",
-        "pin unblock --puk-file puk",
-        "trust --forget",
-        "reset --yes",
-        "completions zsh",
-    ] {
-        let outcome = desk.user.command(arguments).arg("--json").run();
-        assert!(outcome.json().is_object(), "{arguments}");
+fn every_command_answers_in_json() {
+    let user = Sandbox::with_blank_token(Board::default());
+    user.write("file", "to be signed");
+    user.write("pin", system_tests::PIN);
+    let (vault, vault_file) = key_file(Algorithm::MlKem512);
+    user.write("vault.key", vault_file);
+    user.write("vault.pem", vault.public_key().to_text());
+    let manifest = "updates_from = 'k.pem'\n[[keys]]\nname = 'k'\nalgorithm = 'ml-dsa-44'\n";
+    let ca = "[ca]\ncertificate = 'ca.pem'\ndevice = 'sim::../flash'\nkey = 'k'\n";
+    user.write("team.toml", [manifest, ca].concat());
+
+    let mut untried = commands(&user);
+    let script = "list; identify; info; init --backup-to vault.pem; trust; keygen k --alg ml-dsa-44;
+        keygen kem --alg ml-kem-512; keygen age --alg mlkem768x25519; keys;
+        import vault vault.key --for-restore; pubkey k -o k.pem; pubkey kem -o kem.pem;
+        pubkey age -o age.pub; sign --key k file; verify --pubkey k.pem file;
+        encrypt -R age.pub file -o file.age; decrypt --key age file.age -o copy;
+        encaps -p kem.pem -c ciphertext -s ours; decaps -k kem -c ciphertext -s theirs;
+        csr --key k --subject CN=K; cert --key k --subject CN=CA -o ca.pem;
+        backup -o backup; restore --key vault backup; update; selftest; bench keccak --runs 1;
+        flash --device sim::spare; provision team.toml --device sim::new;
+        attest k --device sim::new --pin-file new-pin -o proof; verify-attestation proof --ca ca.pem;
+        delete k --yes; pin change --new-pin-file pin; pin unblock --puk-file puk;
+        trust --forget; reset --yes; completions zsh; man pages";
+    for arguments in script.split(';') {
+        let outcome = user.command(arguments).arg("--json").run();
+        let result = outcome.json();
+        assert!(result.is_object(), "{arguments}");
         for note in outcome.stderr.lines() {
-            let note: serde_json::Value = serde_json::from_str(note).unwrap();
+            let note: Value = serde_json::from_str(note).unwrap();
             assert!(note["note"]["code"].is_string(), "{arguments}");
         }
+        if let Some(puk) = result["puk"].as_str() {
+            user.write("puk", puk);
+        }
+        if let Some(pins) = result["pins"].as_str() {
+            let pins: Value = serde_json::from_slice(&user.read(pins)).unwrap();
+            user.write("new-pin", pins["tokens"][0]["pin"].as_str().unwrap());
+        }
+        untried.remove(arguments.split_whitespace().next().unwrap());
     }
+    assert_eq!(untried, BTreeSet::new());
 }
 
 #[test]
@@ -93,18 +126,7 @@ fn every_command_has_a_man_page_a_completion_and_a_place_in_the_manual() {
     let manual = include_str!("../../../docs/commands.md");
     let completions = user.run("completions fish").succeeds();
     user.run("man pages").succeeds();
-    let help = user.run("--help").succeeds();
-    let listed = help
-        .split("Commands:\n")
-        .nth(1)
-        .unwrap()
-        .split("\n\n")
-        .next()
-        .unwrap();
-    let commands = listed
-        .lines()
-        .filter_map(|line| line.split_whitespace().next());
-    for command in commands.filter(|&command| command != "help") {
+    for command in commands(&user) {
         assert!(
             user.path(format!("pages/host-cli-{command}.1")).exists(),
             "{command}"

@@ -15,7 +15,7 @@ use system_tests::{Board, Outcome, Run, Sandbox, Simulator};
 /// A computer with an initialised token plugged in.
 struct Desk {
     sandbox: Sandbox,
-    _token: Simulator,
+    token: Simulator,
 }
 
 impl Desk {
@@ -31,10 +31,7 @@ impl Desk {
     fn with(token: Simulator) -> Self {
         let sandbox = token.sandbox();
         sandbox.run("init").succeeds();
-        Self {
-            sandbox,
-            _token: token,
-        }
+        Self { sandbox, token }
     }
 
     /// Runs another program, from a line that is split at spaces.

@@ -1,5 +1,5 @@
 use system_tests::{Board, Run, on_both_boards, peers};
-use token_keys::Algorithm;
+use token_keys::{Algorithm, PublicKey};
 
 use crate::{Desk, PKCS8_FORMS, noise};
 
@@ -54,6 +54,21 @@ fn the_token_rejects_what_the_host_rejects(board: Board) {
         desk.run("verify --pubkey pub --on-device file")
             .fails(1, "does not match");
     }
+
+    // ML-DSA-44 ends with room for 80 hints and a running count for each of 4 rows. The last hint
+    // twice denotes the same set of hints.
+    let mut repeated = good.clone();
+    let (indices, counts) = repeated[good.len() - 84..].split_at_mut(80);
+    let total = usize::from(counts[3]).min(79);
+    indices[total] = indices[total - 1];
+    counts[3] = total as u8 + 1;
+    let key = PublicKey::decode(&desk.read("pub")).unwrap();
+    let mu = key.mu(b"", b"file").unwrap();
+    let mut token = desk.token.open();
+    assert!(token.verify_on_device(&key, &mu, &good).unwrap());
+    for invalid in [repeated, [&good[..], &[0]].concat()] {
+        assert!(!token.verify_on_device(&key, &mu, &invalid).unwrap());
+    }
 }
 
 /// Each file holds its name, and is signed by the key `k`, whose public key is in `pub`.
@@ -100,7 +115,7 @@ fn a_changed_file_signature_or_context_exits_with_1() {
             .fails(1, "bytes");
     }
     desk.run("verify --pubkey pub --signature /dev/zero file")
-        .fails(1, "limit");
+        .fails(1, "too large");
     desk.flip_bit("file", 0);
     desk.run("--json verify --pubkey pub file")
         .fails_with_code(1, "invalid_signature");

@@ -8,11 +8,10 @@ use token_keys::cms;
 use token_keys::x509::{AlternativeName, Certificate, Name, Request, Role};
 
 use super::issue::Issue;
-use super::paths;
 use crate::context::Context;
 use crate::error::{Error, Status};
-use crate::input;
 use crate::output::{Contents, Output};
+use crate::{input, paths};
 
 #[derive(clap::Args)]
 pub struct OtherNames {
@@ -132,14 +131,6 @@ impl PemOutput {
     }
 }
 
-pub fn read_all(files: &[PathBuf]) -> Result<Vec<Certificate>, Error> {
-    let mut certificates = Vec::new();
-    for file in files {
-        certificates.extend(input::decode(file, Certificate::decode_all)?);
-    }
-    Ok(certificates)
-}
-
 fn find<'a>(certificates: &'a [Certificate], key: &Key) -> Option<&'a Certificate> {
     certificates
         .iter()
@@ -180,7 +171,7 @@ pub fn own_certificate(
 }
 
 pub fn cms_signer(token: &mut Token, key: &Key, files: &[PathBuf]) -> Result<cms::Signer, Error> {
-    let given = read_all(files)?;
+    let given = input::certificates(files)?;
     Ok(cms::Signer::new(
         &own_certificate(token, key, &given)?,
         &given,

@@ -8,11 +8,10 @@ use token_keys::age_file::{self, Encoding, EncryptedFile, FileError};
 use token_keys::{MAX_FILE_SIZE, PublicKey, Purpose, SharedSecret};
 use zeroize::Zeroizing;
 
-use super::paths;
 use crate::context::Context;
 use crate::error::{Error, Status};
 use crate::output::Contents;
-use crate::{input, text};
+use crate::{input, paths, text};
 
 /// The longest plaintext that is shown on a terminal.
 const MAX_SHOWN_SIZE: usize = 64 * 1024;

@@ -19,6 +19,7 @@ use super::verdict::Verdict;
 use super::{certificates, parallel, verify};
 use crate::context::Context;
 use crate::error::{Error, Status};
+use crate::input;
 use crate::output::Contents;
 
 const TRUSTED_SETTING: &str = "host-cli.ca";
@@ -109,7 +110,7 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(self, context: &Context) -> Result<(), Error> {
-        let trusted = certificates::read_all(&trusted_files()?)?;
+        let trusted = input::certificates(&trusted_files()?)?;
         let verifier = Verifier::new(Trust::Authorities(trusted));
         let verdict = Verdict::reach(
             &verifier,

@@ -8,10 +8,9 @@ use token_client::{Hedging, Key, Token};
 use token_keys::x509::{Certificate, Name, ObjectIdentifier, Request, Role, Template, Time, usage};
 
 use super::certificates::{self, OtherNames, PemOutput};
-use super::paths;
 use crate::context::Context;
 use crate::error::{Error, Status};
-use crate::input;
+use crate::{input, paths};
 
 const LEAF_DAYS: u32 = 365;
 const AUTHORITY_DAYS: u32 = 3650;
@@ -103,7 +102,7 @@ impl Issue {
         // Inputs come first, as one may be a pipe from a command that needs the token.
         let request = self.csr.as_deref().map(read_request).transpose()?;
         let public_key = self.pubkey.as_deref().map(input::public_key).transpose()?;
-        let given = certificates::read_all(self.issuer.as_slice())?;
+        let given = input::certificates(self.issuer.as_slice())?;
         let mut token = context.open_token()?;
         let key = token.key(name)?;
 

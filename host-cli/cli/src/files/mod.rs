@@ -5,7 +5,6 @@ mod encryption;
 mod git;
 mod issue;
 mod parallel;
-mod paths;
 mod secrets;
 mod sign;
 mod verdict;

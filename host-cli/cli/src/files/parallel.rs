@@ -1,7 +1,7 @@
 //! Hashing many files on all cores.
 
 use std::collections::HashMap;
-use std::io::{self, BufReader};
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
@@ -12,7 +12,8 @@ use token_keys::cms::ContentHasher;
 use crate::error::Error;
 use crate::input;
 
-const READ_SIZE: usize = 128 * 1024;
+const PIECE_SIZE: usize = 256 << 10;
+const PIECES_AHEAD: usize = 2;
 /// How far the cores may run ahead of a token: one batch.
 const MAX_WAITING_RESULTS: usize = token_client::limits::BATCH;
 
@@ -22,9 +23,40 @@ pub fn digest(
     mut hasher: ContentHasher,
     progress: &ProgressBar,
 ) -> Result<Vec<u8>, Error> {
-    let mut reader = BufReader::with_capacity(READ_SIZE, progress.wrap_read(input::open(path)?));
-    io::copy(&mut reader, &mut hasher).map_err(|cause| Error::read(path, cause))?;
+    let reader = progress.wrap_read(input::open(path)?);
+    read_ahead(reader, |piece| hasher.update(piece)).map_err(|cause| Error::read(path, cause))?;
     Ok(hasher.finish())
+}
+
+/// Beyond the first piece, another thread reads while `consume` works.
+fn read_ahead(mut reader: impl Read + Send, mut consume: impl FnMut(&[u8])) -> io::Result<()> {
+    let mut next_piece = move || {
+        let mut piece = Vec::with_capacity(PIECE_SIZE);
+        let count = reader
+            .by_ref()
+            .take(PIECE_SIZE as u64)
+            .read_to_end(&mut piece);
+        count.map(|_| piece)
+    };
+    let first = next_piece()?;
+    consume(&first);
+    if first.len() < PIECE_SIZE {
+        return Ok(());
+    }
+    let (sender, pieces) = mpsc::sync_channel(PIECES_AHEAD);
+    thread::scope(|scope| {
+        let reading = scope.spawn(move || {
+            loop {
+                let piece = next_piece()?;
+                let is_last = piece.len() < PIECE_SIZE;
+                if sender.send(piece).is_err() || is_last {
+                    return Ok(());
+                }
+            }
+        });
+        pieces.into_iter().for_each(|piece| consume(&piece));
+        reading.join().expect("reading does not panic")
+    })
 }
 
 /// Starts `work` on all cores, and yields its results in the order of `items`.

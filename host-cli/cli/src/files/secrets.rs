@@ -6,11 +6,10 @@ use std::path::PathBuf;
 use serde_json::json;
 use token_keys::{MAX_FILE_SIZE, Purpose};
 
-use super::paths;
 use crate::context::Context;
 use crate::error::Error;
-use crate::input;
 use crate::output::Contents;
+use crate::{input, paths};
 
 #[derive(clap::Args)]
 pub struct Encaps {
@@ -33,8 +32,7 @@ impl Encaps {
         paths::check_distinct([&self.pubkey], [&self.ciphertext, &self.secret])?;
         paths::check_not_terminal(&self.ciphertext, "a file")?;
         paths::check_not_terminal(&self.secret, "a file")?;
-        let key = input::public_key(&self.pubkey)?;
-        key.algorithm().require(Purpose::Encapsulation)?;
+        let key = input::public_key_for(&self.pubkey, Purpose::Encapsulation)?;
         let secret = context.output(&self.secret, Contents::KeyMaterial)?;
         let mut ciphertext = context.output(&self.ciphertext, Contents::Public)?;
         let made = if self.on_device {

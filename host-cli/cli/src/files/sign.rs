@@ -13,11 +13,11 @@ use token_keys::cms::{self, ContentHasher};
 use token_keys::x509::Time;
 use token_keys::{Draft, MuHasher, PublicKey, Purpose};
 
-use super::{certificates, parallel, paths};
+use super::{certificates, parallel};
 use crate::context::Context;
 use crate::error::{Error, Status};
 use crate::output::Contents;
-use crate::{input, text};
+use crate::{input, paths, text};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

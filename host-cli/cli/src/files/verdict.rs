@@ -1,11 +1,11 @@
 //! Checking one file, for `verify` and for git.
 
-use std::io::Read;
 use std::path::Path;
 
 use indicatif::ProgressBar;
 use token_keys::x509::Certificate;
 use token_keys::{Claim, MAX_FILE_SIZE, Mu, Rejection, Verifier};
+use zeroize::Zeroizing;
 
 use super::parallel;
 use crate::error::{Error, Status};
@@ -49,15 +49,12 @@ impl Verdict {
     }
 }
 
-/// Not `input::read`, whose wiping of a buffer as large as the limit takes longer than verifying.
-/// The verifier refuses what is over the limit.
-fn read_signature(path: &Path) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
-    let mut reader = input::open(path)?.take(MAX_FILE_SIZE as u64 + 1);
-    reader
-        .read_to_end(&mut bytes)
-        .map_err(|cause| Error::read(path, cause))?;
-    Ok(bytes)
+/// One that is over the limit is invalid, like any other of the wrong size.
+fn read_signature(path: &Path) -> Result<Zeroizing<Vec<u8>>, Error> {
+    input::read(path, MAX_FILE_SIZE, "a signature").map_err(|error| match &error.code[..] {
+        "too_large" => Error::new(Status::Invalid, "invalid_signature", error.message),
+        _ => error,
+    })
 }
 
 impl From<Rejection> for Error {

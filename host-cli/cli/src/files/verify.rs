@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use token_client::Token;
 use token_keys::x509::{Certificate, Time};
-use token_keys::{PublicKey, Trust, Verifier};
+use token_keys::{Purpose, Trust, Verifier};
 
 use super::sign::Format;
 use super::verdict::Verdict;
-use super::{certificates, parallel, paths};
+use super::{certificates, parallel};
 use crate::context::Context;
 use crate::error::{Error, Status};
-use crate::{input, text};
+use crate::{input, paths, text};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("trust").required(true))]
@@ -95,16 +95,12 @@ impl Verify {
             .as_encoded_bytes();
         token_keys::check_context(context)?;
         let trust = match &self.pubkey {
-            Some(path) => Trust::Key(input::decode(path, |file| {
-                let key = PublicKey::decode(file)?;
-                key.algorithm().require(token_keys::Purpose::Signing)?;
-                Ok(key)
-            })?),
-            None => Trust::Authorities(certificates::read_all(&self.ca)?),
+            Some(path) => Trust::Key(input::public_key_for(path, Purpose::Signing)?),
+            None => Trust::Authorities(input::certificates(&self.ca)?),
         };
         Ok(Verifier {
             trust,
-            certificates: certificates::read_all(&self.cert)?,
+            certificates: input::certificates(&self.cert)?,
             context: context.to_vec(),
             time: self.at.unwrap_or_else(Time::now),
         })

@@ -127,16 +127,11 @@ impl Pin {
                 token.check_unblock(tries)?;
                 let (name, left) = (describe(&token), token.info().puk_tries);
                 let puk = source.puk(&format!("PUK for {name} (tries left: {left})"))?;
-                let file = new.source().file.or(context.pin_source().file);
-                token.unblock(
-                    &puk,
-                    &Source {
-                        file,
-                        ..new.source()
-                    }
-                    .new_pin()?,
-                    tries,
-                )?;
+                let mut new = new.source();
+                new.file = new.file.or(context.pin_source().file);
+                token
+                    .unblock(&puk, &new.new_pin()?, tries)
+                    .map_err(in_doubt(EITHER_PIN))?;
             }
         }
         context.console.print(

@@ -119,14 +119,14 @@ impl Report<'_> {
             "backend": info.firmware.backend,
             "locked": info.protection.locked,
             "born_locked": info.protection.born_locked,
-            "update_key": hash(&info.protection.update_key_hash),
+            "update_key": text::hash(&info.protection.update_key_hash),
             "state": state_name(info),
             "failure": self.failure().map(|error| error.code),
             "label": info.label,
             "pin_tries": info.pin_tries,
             "puk_tries": info.puk_tries,
             "keys": info.key_count,
-            "backup_recipient": hash(&info.backup_recipient_hash),
+            "backup_recipient": text::hash(&info.backup_recipient_hash),
             "identity": self.proven.as_ref().map(|(identity, _)| identity.key.fingerprint()),
             "fingerprint": self.fingerprint().map(|(fingerprint, _)| fingerprint),
             "known": matches!(self.fingerprint(), Some((_, Trust::Known))),
@@ -186,11 +186,7 @@ impl Report<'_> {
 }
 
 fn named_key(relation: &str, key_hash: &[u8], otherwise: &str) -> String {
-    hash(key_hash).map_or(otherwise.into(), |hash| format!("{relation} {hash}"))
-}
-
-fn hash(bytes: &[u8]) -> Option<String> {
-    (!bytes.is_empty()).then(|| hex::encode(bytes))
+    text::hash(key_hash).map_or(otherwise.into(), |hash| format!("{relation} {hash}"))
 }
 
 fn protection(info: &Info) -> &'static str {

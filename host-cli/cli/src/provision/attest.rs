@@ -1,12 +1,12 @@
 //! `attest` and `verify-attestation`.
 
 use std::fmt::Display;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use token_client::provision::attest::{Attestation, Challenge, Statement};
 use token_keys::MAX_FILE_SIZE;
-use token_keys::x509::{Certificate, Time};
+use token_keys::x509::Time;
 
 use crate::context::Context;
 use crate::error::{Error, Status};
@@ -98,9 +98,8 @@ pub struct Verify {
 
 impl Verify {
     fn run(self, context: &Context) -> Result<(), Error> {
-        let certificates = |path: &Path| input::decode(path, Certificate::decode_all);
-        let trusted = certificates(&self.ca)?;
-        let intermediates = self.cert.as_deref().map(certificates).transpose()?;
+        let trusted = input::certificates(&[self.ca])?;
+        let intermediates = input::certificates(self.cert.as_slice())?;
         let expected_key = self.pubkey.as_deref().map(input::public_key).transpose()?;
         let file = input::read(&self.file, MAX_FILE_SIZE, "an attestation")?;
         let attestation =
@@ -108,7 +107,7 @@ impl Verify {
 
         let time = self.at.unwrap_or_else(Time::now);
         let statement = attestation
-            .check(&intermediates.unwrap_or_default(), &trusted, time)
+            .check(&intermediates, &trusted, time)
             .map_err(invalid)?;
         if expected_key.is_some_and(|key| key != statement.key.public_key) {
             return Err(invalid("the attestation is about another key"));
@@ -139,7 +138,6 @@ fn print(context: &Context, statement: &Statement) -> Result<(), Error> {
         protection,
         ..
     } = statement;
-    let update_key = Some(&protection.update_key_hash).filter(|hash| !hash.is_empty());
     let mut result = json!({
         "key": key_to_json(key),
         "backup_recipient_hash": statement.backup_recipient_hash.as_ref().map(hex::encode),
@@ -149,7 +147,7 @@ fn print(context: &Context, statement: &Statement) -> Result<(), Error> {
         "firmware": hex::encode(&firmware.hash),
         "locked": protection.locked,
         "born_locked": protection.born_locked,
-        "update_key_hash": update_key.map(hex::encode),
+        "update_key_hash": text::hash(&protection.update_key_hash),
         "challenge": statement.challenge.to_string(),
     });
     result["key"]["public_key"] = key.public_key.to_text().into();

@@ -11,7 +11,7 @@ use crate::context::Context;
 use crate::error::{Error, Status};
 use crate::manage::key_to_json;
 use crate::output::Contents;
-use crate::{input, text};
+use crate::{input, paths, text};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -39,6 +39,7 @@ pub struct Backup {
 
 impl Backup {
     fn run(self, context: &Context) -> Result<(), Error> {
+        paths::check_not_terminal(&self.output, "a file")?;
         let output = context.output(&self.output, Contents::KeyMaterial)?;
         let mut token = context.open_token()?;
         token.check_backup()?;
@@ -58,7 +59,7 @@ impl Backup {
             1 => format!("Backed up 1 key to {file}."),
             count => format!("Backed up {count} keys to {file}."),
         };
-        let result = json!({ "file": file, "keys": made.included, "left_out": made.left_out });
+        let result = json!({ "file": paths::to_json(&self.output), "keys": made.included, "left_out": made.left_out });
         context.console.print(&result, text)
     }
 }
@@ -77,6 +78,7 @@ pub struct Restore {
 
 impl Restore {
     fn run(self, context: &Context) -> Result<(), Error> {
+        paths::check_standard_input(context, [&self.file])?;
         let backup = read(&self.file)?;
         let mut token = context.open_token()?;
         let key = token.key(&self.key)?;

@@ -1,11 +1,11 @@
 //! `flash`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::json;
 use token_client::provision::{Debugger, Flashing, Image, Probe};
 use token_client::{Board, Device};
-use token_keys::{PublicKey, Purpose};
+use token_keys::Purpose;
 
 use crate::context::Context;
 use crate::error::Error;
@@ -35,6 +35,7 @@ pub struct Flash {
 
 impl Flash {
     pub fn run(self, context: &Context) -> Result<(), Error> {
+        let signing_key = |path| input::public_key_for(path, Purpose::Signing);
         let update_key = self.updates_from.as_deref().map(signing_key).transpose()?;
         let own_image = super::own_image(context)?;
         Debugger::check_installed()?;
@@ -106,11 +107,4 @@ pub(super) fn choose_probe(context: &Context, serial: Option<&str>) -> Result<Pr
         }),
         _ => Ok(Probe::choose(serial)?),
     }
-}
-
-pub(super) fn signing_key(path: &Path) -> Result<PublicKey, Error> {
-    input::decode(path, |bytes| {
-        let key = PublicKey::decode(bytes)?;
-        key.algorithm().require(Purpose::Signing).map(|()| key)
-    })
 }

@@ -12,7 +12,7 @@ use super::flash::choose_probe;
 use crate::console::Console;
 use crate::context::Context;
 use crate::error::Error;
-use crate::text;
+use crate::{paths, text};
 
 #[derive(clap::Args)]
 pub struct Provision {
@@ -102,8 +102,8 @@ impl Provision {
         let result = json!({
             "dry_run": self.dry_run,
             "boards": rows,
-            "inventory": manifest.inventory.to_string_lossy(),
-            "pins": manifest.pins.to_string_lossy(),
+            "inventory": paths::to_json(&manifest.inventory),
+            "pins": paths::to_json(&manifest.pins),
         });
         console.print(&result, text)
     }

@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use token_client::provision::{Endorsement, Firmware, Image};
 use token_client::{Board, Options, Refusal, Token};
-use token_keys::MAX_FILE_SIZE;
+use token_keys::{MAX_FILE_SIZE, Purpose};
 
-use super::flash::signing_key;
 use crate::context::{Context, describe};
 use crate::error::{Error, Status};
 use crate::output::Contents;
-use crate::{input, text};
+use crate::{input, paths, text};
 
 #[derive(clap::Args)]
 pub struct Update {
@@ -34,6 +33,8 @@ pub struct Update {
 
 impl Update {
     pub fn run(self, context: &Context) -> Result<(), Error> {
+        let inputs = [&self.file, &self.signed_by, &self.signature];
+        paths::check_standard_input(context, inputs.into_iter().flatten())?;
         let given = match &self.file {
             Some(path) => Some(read_firmware(path)?),
             None => super::own_image(context)?.map(|image| image.firmware),
@@ -49,6 +50,7 @@ impl Update {
             Error::usage("each board has its own firmware")
                 .with_hint("add `--board stm32f4discovery` or `--board nucleo-f207zg`")
         })?;
+        paths::check_not_terminal(path, "a file")?;
         let output = context.output(path, Contents::Public)?;
         output.finish(firmware.as_bytes())?;
         if input::is_standard_stream(path) {
@@ -100,9 +102,10 @@ impl Update {
     }
 
     fn endorsement(&self) -> Result<Option<Endorsement>, Error> {
-        let Some(signer) = self.signed_by.as_deref().map(signing_key).transpose()? else {
+        let Some(signed_by) = &self.signed_by else {
             return Ok(None);
         };
+        let signer = input::public_key_for(signed_by, Purpose::Signing)?;
         let beside_file = (self.file.as_ref()).map(|file| file.with_added_extension("sig"));
         let path = self.signature.clone().or(beside_file).ok_or_else(|| {
             Error::usage("with no FILE, there is no FILE.sig").with_hint("add `--signature SIG`")

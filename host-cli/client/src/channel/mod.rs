@@ -38,13 +38,7 @@ impl Handshake {
             .0
             .decapsulate(&welcome.ciphertext)
             .map_err(|_| malformed())?;
-        let transcript = sha3_256(&[
-            self.0.public_key().as_bytes(),
-            &welcome.ciphertext,
-            &welcome.identity,
-            &welcome.salt,
-            &[welcome.initialised.into()],
-        ]);
+        let transcript = transcript(self.0.public_key(), welcome);
         let mu = identity.key.mu(labels::HANDSHAKE, &transcript)?;
         if !identity.key.verify(&mu, &welcome.signature) {
             return Err(Error::Mismatch(
@@ -57,6 +51,17 @@ impl Handshake {
         };
         Ok((channel, identity))
     }
+}
+
+/// What the token signs, and both ends derive their keys from.
+pub fn transcript(host_key: &PublicKey, welcome: &Welcome) -> [u8; 32] {
+    sha3_256(&[
+        host_key.as_bytes(),
+        &welcome.ciphertext,
+        &welcome.identity,
+        &welcome.salt,
+        &[welcome.initialised.into()],
+    ])
 }
 
 pub struct Channel {
@@ -72,43 +77,44 @@ impl Channel {
 
     /// Opens the next reply, unless it was altered, replayed or reordered.
     pub fn open(&mut self, reply: &Frame) -> Result<Zeroizing<Vec<u8>>> {
-        let forged = || Error::BadReply("was altered on its way");
-        let (ciphertext, tag) = reply
-            .body
-            .split_last_chunk::<TAG_BYTES>()
-            .ok_or_else(forged)?;
-        if !self
-            .replies
-            .tag(reply.kind, reply.number, ciphertext)
-            .ct_eq(tag)
-            .to_bool()
-        {
-            return Err(forged());
-        }
-        let message = Zeroizing::new(self.replies.apply_key_stream(ciphertext));
-        self.replies.count += 1;
-        Ok(message)
+        self.replies.open(reply)
     }
 }
 
-struct Direction {
+/// The keys and the count of one direction's frames.
+pub struct Direction {
     /// The cipher's key, then the tag's. Boxed, so that moving a channel leaves no copy.
     keys: Box<Zeroizing<[[u8; 32]; 2]>>,
     count: u64,
 }
 
 impl Direction {
-    fn new(secret: &[u8; 32], transcript: &[u8], purpose: &[u8]) -> Self {
+    pub fn new(secret: &[u8; 32], transcript: &[u8], purpose: &[u8]) -> Self {
         let mut keys = Box::new(Zeroizing::new([[0; 32]; 2]));
         kmac256(secret, &[transcript], purpose, keys.as_flattened_mut());
         Self { keys, count: 0 }
     }
 
-    fn seal(&mut self, kind: Kind, number: u32, message: &[u8]) -> Frame {
+    pub fn seal(&mut self, kind: Kind, number: u32, message: &[u8]) -> Frame {
         let mut body = self.apply_key_stream(message);
         body.extend(self.tag(kind, number, &body));
         self.count += 1;
         Frame { kind, number, body }
+    }
+
+    fn open(&mut self, frame: &Frame) -> Result<Zeroizing<Vec<u8>>> {
+        let forged = || Error::BadReply("was altered on its way");
+        let (ciphertext, tag) = frame
+            .body
+            .split_last_chunk::<TAG_BYTES>()
+            .ok_or_else(forged)?;
+        let expected = self.tag(frame.kind, frame.number, ciphertext);
+        if !expected.ct_eq(tag).to_bool() {
+            return Err(forged());
+        }
+        let message = Zeroizing::new(self.apply_key_stream(ciphertext));
+        self.count += 1;
+        Ok(message)
     }
 
     fn nonce(&self) -> [u8; 16] {

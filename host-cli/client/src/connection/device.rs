@@ -6,7 +6,6 @@ use std::path::PathBuf;
 
 use clap_lex::OsStrExt;
 
-use super::Simulator;
 use crate::{Board, Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,14 +47,6 @@ impl Device {
                 "a device is a port's path, a serial number or sim[:BOARD[:FILE]]".into(),
             ))
         }
-    }
-
-    /// The file that holds a simulated token's keys.
-    pub fn flash_file(&self) -> Option<PathBuf> {
-        let Self::Simulator { board, flash } = self else {
-            return None;
-        };
-        Simulator::flash_file(*board, flash.as_deref()).ok()
     }
 }
 

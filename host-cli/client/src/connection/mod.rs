@@ -49,6 +49,35 @@ impl Default for Options {
     }
 }
 
+impl Options {
+    /// Repeats `open` while the token is busy or absent, for as long as [`Self::wait`] allows.
+    pub(crate) fn wait_to<T>(&self, open: impl Fn() -> Result<T>) -> Result<T> {
+        let start = Instant::now();
+        let mut announced = None;
+        loop {
+            let error = match open() {
+                Ok(opened) => return Ok(opened),
+                Err(error) => error,
+            };
+            let (event, default_limit) = match error {
+                Error::Busy => (Event::WaitingForTurn, Duration::MAX),
+                Error::NoToken | Error::NotFound(_) => (Event::WaitingForToken, Duration::ZERO),
+                _ => return Err(error),
+            };
+            if start.elapsed() >= self.wait.unwrap_or(default_limit) {
+                return Err(error);
+            }
+            if announced.replace(event) != Some(event) {
+                self.observer.notify(event);
+            }
+            if self.observer.cancelled() {
+                return Err(Error::Cancelled);
+            }
+            thread::sleep(RETRY);
+        }
+    }
+}
+
 pub struct Connection {
     pub port: Box<dyn SerialPort>,
     pub simulated: bool,
@@ -58,29 +87,7 @@ pub struct Connection {
 
 impl Connection {
     pub fn open(options: &Options) -> Result<Self> {
-        let start = Instant::now();
-        let mut announced = None;
-        loop {
-            let error = match Self::try_open(options) {
-                Ok(connection) => return Ok(connection),
-                Err(error) => error,
-            };
-            let (event, default_limit) = match error {
-                Error::Busy => (Event::WaitingForTurn, Duration::MAX),
-                Error::NoToken | Error::NotFound(_) => (Event::WaitingForToken, Duration::ZERO),
-                _ => return Err(error),
-            };
-            if start.elapsed() >= options.wait.unwrap_or(default_limit) {
-                return Err(error);
-            }
-            if announced.replace(event) != Some(event) {
-                options.observer.notify(event);
-            }
-            if options.observer.cancelled() {
-                return Err(Error::Cancelled);
-            }
-            thread::sleep(RETRY);
-        }
+        options.wait_to(|| Self::try_open(options))
     }
 
     fn try_open(options: &Options) -> Result<Self> {

@@ -6,12 +6,12 @@ use token_protocol::messages::{BeginRestore, Blob, Empty, RestoreEntry, request}
 use crate::proof::Challenge;
 use crate::session::expect_reply;
 use crate::token::expect_done;
-use crate::{Error, Key, Refusal, Result, Token, sha3_256};
+use crate::{Error, Key, Refusal, Result, Token, key_hash, sha3_256};
 
 /// More than a token's store can fill.
 pub const MAX_FILE_SIZE: usize = 256 << 10;
 
-const MAGIC: &[u8] = b"pqtoken backup\n";
+pub const MAGIC: &[u8] = b"pqtoken backup\n";
 const VERSION: u8 = 1;
 /// Where the token's header has its number of entries, and the hash of its recipient.
 const COUNT_AT: usize = 6;
@@ -84,7 +84,7 @@ impl Backup {
 
     /// Whether the backup was encrypted to this key.
     pub fn is_for(&self, key: &Key) -> bool {
-        self.is_for_hash(&sha3_256(&[key.public_key.as_bytes()]))
+        self.is_for_hash(&key_hash(&key.public_key))
     }
 
     fn is_for_hash(&self, hash: &[u8]) -> bool {

@@ -4,7 +4,7 @@ use token_keys::{PublicKey, Purpose};
 
 use super::openocd::OpenOcd;
 use super::{Chip, Error, Image, Probe, Result, chip};
-use crate::{Options, sha3_256};
+use crate::{Options, key_hash, sha3_256};
 
 const UPDATE_KEY_PREAMBLE: &[u8; 8] = b"PQUK\x01\x00\xfe\xff";
 
@@ -88,6 +88,6 @@ impl Debugger {
 /// As `docs/storage.md` gives it.
 fn update_key_block(key: &PublicKey) -> Result<Vec<u8>> {
     key.algorithm().require(Purpose::Signing)?;
-    let body = [&UPDATE_KEY_PREAMBLE[..], &sha3_256(&[key.as_bytes()])].concat();
+    let body = [&UPDATE_KEY_PREAMBLE[..], &key_hash(key)].concat();
     Ok([&body[..], &sha3_256(&[&body])].concat())
 }

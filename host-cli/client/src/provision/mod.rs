@@ -25,21 +25,3 @@ pub use manifest::Manifest;
 pub use plan::Step;
 pub use probe::Probe;
 pub use update::Endorsement;
-
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
-
-use zeroize::Zeroizing;
-
-fn read_file(path: &Path, limit: usize) -> io::Result<Zeroizing<Vec<u8>>> {
-    let file = File::open(path)?;
-    // A vector that never grows leaves no copy of a secret behind.
-    let size = file.metadata()?.len().min(limit as u64);
-    let mut bytes = Zeroizing::new(Vec::with_capacity(size as usize + 1));
-    file.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > limit {
-        return Err(io::Error::other(format!("it is over {limit} bytes long")));
-    }
-    Ok(bytes)
-}

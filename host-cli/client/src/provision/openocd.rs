@@ -4,9 +4,8 @@
 //! and gets other values from its environment. So no text of the user's is ever read as Tcl.
 
 use std::fs::{self, File};
-use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::{Arc, Once};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{env, io, thread};
 
@@ -14,7 +13,7 @@ use tempfile::TempDir;
 
 use super::{Error, Probe, Result};
 use crate::connection::Simulator;
-use crate::{Board, Event, Observer, Options};
+use crate::{Observer, Options};
 
 const ST_LINK: &str = include_str!("../../../../tools/openocd/stlink.cfg");
 const SIMULATOR: &str = include_str!("../../../../tools/openocd/simulator.cfg");
@@ -25,7 +24,6 @@ const LOG: &str = "log";
 
 /// Erasing a whole chip takes 32 s at worst.
 const TIME_LIMIT: Duration = Duration::from_secs(300);
-const RETRY: Duration = Duration::from_millis(100);
 const POLL: Duration = Duration::from_millis(20);
 
 pub struct OpenOcd {
@@ -47,7 +45,8 @@ impl OpenOcd {
         let (adapter, variable, simulator) = match probe {
             Probe::StLink(serial) => (ST_LINK, serial.clone().map(|it| (PROBE_VARIABLE, it)), None),
             Probe::Simulator { board, flash } => {
-                let (simulator, port) = start_in_turn(*board, flash.as_deref(), options)?;
+                let (simulator, port) =
+                    options.wait_to(|| Simulator::start_debug_port(*board, flash.as_deref()))?;
                 (SIMULATOR, Some((PORT_VARIABLE, port)), Some(simulator))
             }
         };
@@ -111,28 +110,6 @@ impl OpenOcd {
             }
             thread::sleep(POLL);
         }
-    }
-}
-
-/// Waits for a simulated chip that another program has, as for a token.
-fn start_in_turn(
-    board: Board,
-    flash: Option<&Path>,
-    options: &Options,
-) -> crate::Result<(Simulator, String)> {
-    let start = Instant::now();
-    let announcement = Once::new();
-    loop {
-        match Simulator::start_debug_port(board, flash) {
-            Err(crate::Error::Busy) if options.wait.is_none_or(|limit| start.elapsed() < limit) => {
-            }
-            result => return result,
-        }
-        announcement.call_once(|| options.observer.notify(Event::WaitingForTurn));
-        if options.observer.cancelled() {
-            return Err(crate::Error::Cancelled);
-        }
-        thread::sleep(RETRY);
     }
 }
 

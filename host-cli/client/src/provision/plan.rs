@@ -3,12 +3,11 @@
 
 use std::fmt;
 
-use token_keys::PublicKey;
 use token_keys::x509::Certificate;
 
 use super::manifest::WantedKey;
 use super::{Error, Manifest, Result};
-use crate::{Info, Key, Origin, State, Token, sha3_256};
+use crate::{Info, Key, Origin, State, Token, key_hash};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Step {
@@ -137,7 +136,7 @@ fn check_protection(manifest: &Manifest, info: &Info) -> Result<()> {
         _ if !protection.locked => "is not locked",
         _ if !protection.born_locked => "made its identity before it was locked",
         Some(_) if protection.update_key_hash.is_empty() => "has no update key",
-        Some(key) if protection.update_key_hash != hash(key) => "has another update key",
+        Some(key) if protection.update_key_hash != key_hash(key) => "has another update key",
         _ => return Ok(()),
     };
     Err(Error::Unfit(problem))
@@ -148,8 +147,8 @@ fn differences(manifest: &Manifest, info: &Info, holdings: &Holdings) -> Vec<Str
     if info.label != manifest.label(&info.serial) {
         differences.push(format!("its label is {:?}", info.label));
     }
-    let recipient = manifest.backup_recipient.as_ref().map(hash);
-    if info.backup_recipient_hash != recipient.unwrap_or_default() {
+    let recipient = manifest.backup_recipient.as_ref().map(key_hash);
+    if info.backup_recipient_hash != recipient.map(Vec::from).unwrap_or_default() {
         differences.push(match info.backup_recipient_hash[..] {
             [] => "it has no backup recipient".into(),
             _ => "it has another backup recipient".into(),
@@ -158,8 +157,4 @@ fn differences(manifest: &Manifest, info: &Info, holdings: &Holdings) -> Vec<Str
     let wanted = manifest.keys.iter();
     differences.extend(wanted.filter_map(|key| key.difference(holdings.key(&key.name)?)));
     differences
-}
-
-fn hash(key: &PublicKey) -> Vec<u8> {
-    sha3_256(&[key.as_bytes()]).to_vec()
 }

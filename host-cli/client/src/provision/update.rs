@@ -9,7 +9,7 @@ use token_protocol::messages::{BeginUpdate, Blob, FinishUpdate, request};
 
 use super::{Firmware, Version};
 use crate::token::expect_done;
-use crate::{Device, Error, Options, Refusal, Result, Token, sha3_256};
+use crate::{Device, Error, Options, Refusal, Result, Token, key_hash};
 
 const PIECE_SIZE: usize = 8192;
 /// Two erases and a copy take some ten seconds at worst.
@@ -39,7 +39,7 @@ impl Token {
     pub fn check_update(&self, firmware: &Firmware, signer: Option<&PublicKey>) -> Result<()> {
         let info = self.info();
         let update_key = &info.protection.update_key_hash;
-        let is_update_key = |key: &PublicKey| *update_key == sha3_256(&[key.as_bytes()]);
+        let is_update_key = |key: &PublicKey| *update_key == key_hash(key);
         let refusal = if info.board != Some(firmware.board) {
             Refusal::ImageForOtherBoard
         } else if Version::parse(&info.firmware.version) > Some(firmware.version) {

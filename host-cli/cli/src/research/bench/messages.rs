@@ -10,6 +10,7 @@ use crate::{input, text};
 
 const MAX_FILE_BYTES: usize = 1 << 20;
 const MAX_MESSAGE_BYTES: usize = Message::MAX_BYTES;
+const MAX_MESSAGES: usize = super::MAX_RUNS as usize;
 
 /// The lines of `folder/ALGORITHM.txt`, but for blank ones.
 pub fn read(folder: &Path, algorithm: Algorithm) -> Result<Vec<Vec<u8>>, Error> {
@@ -27,6 +28,9 @@ pub fn read(folder: &Path, algorithm: Algorithm) -> Result<Vec<Vec<u8>>, Error> 
         if !line.trim().is_empty() {
             messages.push(line.into());
         }
+    }
+    if messages.len() > MAX_MESSAGES {
+        return Err(refuse(format!("has over {MAX_MESSAGES} messages")));
     }
     if messages.is_empty() {
         return Err(refuse("has no messages".into()).with_hint("put one message on each line"));

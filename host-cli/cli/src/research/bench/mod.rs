@@ -6,8 +6,8 @@ mod peers;
 mod report;
 mod table;
 
-use std::collections::{HashMap, HashSet};
-use std::path::{self, PathBuf};
+use std::collections::HashMap;
+use std::path::PathBuf;
 
 use fastrand::Rng;
 use token_client::diagnostics::{Case, Message};
@@ -17,7 +17,7 @@ use self::report::{Figures, OldReport, Report};
 use super::rows::Row;
 use super::setting::Setting;
 use crate::output::Contents;
-use crate::{context::Context, error::Error, text};
+use crate::{context::Context, error::Error, input, paths, text};
 
 const DEFAULT_RUNS: u32 = 16;
 /// Signing varies the most.
@@ -77,7 +77,8 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<(), Error> {
-        self.require_distinct_files()?;
+        let outputs = || [&self.csv, &self.markdown, &self.svg].into_iter().flatten();
+        paths::check_distinct(&self.compare, outputs())?;
         let rows = self.rows()?;
         let signing = self.signing_inputs(&rows)?;
         let old = self.compare.as_deref().map(OldReport::read).transpose()?;
@@ -97,26 +98,10 @@ impl Arguments {
         for (file, render) in files {
             file.finish(render(&report).as_bytes())?;
         }
-        if forms
-            .iter()
-            .filter_map(|(path, _)| path.as_deref())
-            .any(crate::input::is_standard_stream)
-        {
+        if outputs().any(|path| input::is_standard_stream(path)) {
             return Ok(());
         }
         context.console.print(&report, table::text(&report))
-    }
-
-    fn require_distinct_files(&self) -> Result<(), Error> {
-        let mut seen = HashSet::new();
-        let files = [&self.compare, &self.csv, &self.markdown, &self.svg];
-        for path in files.into_iter().flatten() {
-            if !seen.insert(path::absolute(path).unwrap_or_else(|_| path.clone())) {
-                let message = format!("two options name {}", text::path(path));
-                return Err(Error::usage(message).with_hint("give each a file of its own"));
-            }
-        }
-        Ok(())
     }
 
     fn rows(&self) -> Result<Vec<Row>, Error> {

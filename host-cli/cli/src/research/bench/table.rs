@@ -4,6 +4,7 @@ use indicatif::HumanCount;
 use serde_json::Value;
 
 use super::report::{Figures, Report};
+use crate::text::escaped;
 
 /// A column's heading, and its cell for a row. One with no cells is left out.
 type Column = (&'static str, fn(&Figures) -> Option<String>);
@@ -139,7 +140,7 @@ pub fn markdown(report: &Report) -> String {
     let setting = report
         .setting
         .lines()
-        .map(|line| format!("    {}", crate::text::escaped(&line)));
+        .map(|line| format!("    {}", escaped(&line)));
     page(report, &setting.join("\n"), &table)
 }
 
@@ -221,9 +222,9 @@ fn csv_field(object: &Value, path: &str) -> String {
         None | Some(Value::Null) => String::new(),
         // A spreadsheet would take these for formulas, as it would the compiler's flags.
         Some(Value::String(text)) if text.trim_start().starts_with(['=', '+', '-', '@']) => {
-            format!("'{text}")
+            format!("'{}", escaped(text))
         }
-        Some(Value::String(text)) => text.clone(),
+        Some(Value::String(text)) => escaped(text),
         Some(value) => value.to_string(),
     }
 }

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use token_keys::x509::Certificate;
 use token_keys::{Algorithm, PrivateKey, PublicKey};
 
-use super::{Error, Result, read_file};
-use crate::{Device, Policy};
+use super::{Error, Result};
+use crate::{Device, Policy, file};
 
 const SIZE_LIMIT: usize = 256 << 10;
 const SERIAL_PLACEHOLDER: &str = "{serial}";
@@ -48,7 +48,7 @@ pub enum CaKey {
 impl Manifest {
     /// Paths in the manifest are relative to its folder.
     pub fn load(path: &Path) -> Result<Self> {
-        let bytes = read_file(path, SIZE_LIMIT).map_err(Error::file(path))?;
+        let bytes = file::read(path, SIZE_LIMIT).map_err(Error::file(path))?;
         let text = token_keys::text::decode(&bytes);
         reader::Reader { path, text: &text }.manifest()
     }

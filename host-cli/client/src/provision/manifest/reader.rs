@@ -11,8 +11,8 @@ use toml::Spanned;
 
 use super::{Ca, CaKey, Manifest, SERIAL_PLACEHOLDER, WantedKey, syntax};
 use crate::keys::{check_text, spec};
-use crate::provision::{Error, Result, read_file};
-use crate::{Device, Policy};
+use crate::provision::{Error, Result};
+use crate::{Device, Policy, file};
 
 const VERSION: u32 = 1;
 const KEY_LIMIT: usize = 64;
@@ -176,7 +176,7 @@ impl Reader<'_> {
         decode: impl FnOnce(&[u8]) -> Result<T, token_keys::Error>,
     ) -> Result<T> {
         let path = self.resolve(field.get_ref());
-        let bytes = read_file(&path, MAX_FILE_SIZE).map_err(|cause| unreadable(&path, cause));
+        let bytes = file::read(&path, MAX_FILE_SIZE).map_err(|cause| unreadable(&path, cause));
         let decoded = decode(&self.check(field, bytes)?);
         decoded.map_err(|cause| self.mistake(field, format!("{}: {cause}", path.display())))
     }

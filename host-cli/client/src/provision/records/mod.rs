@@ -14,7 +14,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
-use super::{Error, Result, read_file};
+use super::{Error, Result};
+use crate::file;
 
 const VERSION: u32 = 1;
 /// Room for some 10,000 tokens with a certificate and four keys each.
@@ -34,7 +35,7 @@ pub trait Records: Default + Serialize + DeserializeOwned {
 
     /// A file that is absent has no records yet.
     fn load(path: &Path) -> Result<Self> {
-        match read_file(path, SIZE_LIMIT) {
+        match file::read(path, SIZE_LIMIT) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
             bytes => bytes
                 .and_then(|bytes| decode(&bytes))
