@@ -60,7 +60,7 @@ fuzz:
 	@tools/setup build
 	@tools/setup fuzz
 	@$(call firmware,fuzz FUZZ_SECONDS=$(FUZZ_SECONDS),native)
-	keys/fuzz/run $(FUZZ_SECONDS)
+	tests/fuzz/run $(FUZZ_SECONDS)
 
 bench: all
 	@tools/setup test

@@ -29,8 +29,11 @@ $(OUT)/%_fuzz: $(call objects,fuzz/%_fuzz fuzz/harness boards/native/board) $(PO
 		$(LIBPQCRYPTO)
 	$(CC) $(ARCH) -fsanitize=fuzzer $^ -o $@
 
-# Comparing every coefficient teaches the fuzzer nothing, and takes most of its time.
-$(CRYPTO_OBJECTS): private CFLAGS += $(if $(findstring fuzzer,$(ARCH)),-fno-sanitize=fuzzer-no-link)
+# Following every coefficient teaches a fuzzer nothing, and takes most of its time. It is guided only
+# through the files that judge an encoding.
+JUDGES := $(call objects,$(addprefix crypto/,mldsa/hints mldsa/encoding mldsa/verify mldsa/load mlkem/kem))
+$(filter-out $(JUDGES),$(CRYPTO_OBJECTS)): private CFLAGS += \
+	$(if $(findstring fuzzer,$(ARCH)),-fno-sanitize=fuzzer-no-link)
 
 $(call built_from,$(sort $(FUZZ_SOURCES) $(USB_SOURCES))): private CPPFLAGS += $(IMAGE_FLAGS) \
 	$(OPENCM3_FLAGS) -isystem $(OPENCM3_DIR)/lib/usb

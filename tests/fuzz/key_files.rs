@@ -1,10 +1,7 @@
-//! libFuzzer's entry points for every decoder in the crate. `run`, beside this file, links them.
-//!
-//! No input may panic, and none may pass for a signature or a file that was not made here.
+//! Keys, certificates, requests, signatures and age files. None may pass for a signature or a file
+//! that was not made here.
 
-use std::ffi::c_int;
 use std::sync::LazyLock;
-use std::{fs, slice};
 
 use der::asn1::OctetStringRef;
 use der::{Decode, Encode};
@@ -12,13 +9,13 @@ use token_keys::age_file::{self, Encoding, EncryptedFile};
 use token_keys::x509::{AlternativeName, Certificate, Name, Request, Role, Template, Time};
 use token_keys::{Algorithm, Draft, PrivateKey, PublicKey, Rejection, Trust, Verifier, cms};
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+use crate::Result;
 
 const CONTENT: &[u8] = b"the one message that is ever signed or encrypted";
 
-static SIGNER: LazyLock<PrivateKey> = LazyLock::new(|| key(Algorithm::MlDsa44));
+pub static SIGNER: LazyLock<PrivateKey> = LazyLock::new(|| key(Algorithm::MlDsa44));
 static RECIPIENT: LazyLock<PrivateKey> = LazyLock::new(|| key(Algorithm::MlKem768X25519));
-static ROOT: LazyLock<Certificate> = LazyLock::new(|| {
+pub static ROOT: LazyLock<Certificate> = LazyLock::new(|| {
     let role = Role::Authority {
         path_length: Some(0),
     };
@@ -29,7 +26,7 @@ static ROOT: LazyLock<Certificate> = LazyLock::new(|| {
     signed(root.self_signed().unwrap()).unwrap()
 });
 
-fn key(algorithm: Algorithm) -> PrivateKey {
+pub fn key(algorithm: Algorithm) -> PrivateKey {
     PrivateKey::from_seed(algorithm, &vec![1; algorithm.seed_size()]).unwrap()
 }
 
@@ -42,13 +39,12 @@ fn template(subject: &str) -> Result<Template> {
     ))
 }
 
-fn signed<T>(draft: Draft<T>) -> Result<T> {
+pub fn signed<T>(draft: Draft<T>) -> Result<T> {
     let signature = SIGNER.sign_deterministic(draft.mu())?;
     Ok(draft.finish(&signature)?)
 }
 
-/// One valid file of each kind, for the fuzzer to start from.
-fn samples() -> Result<Vec<Vec<u8>>> {
+pub fn samples() -> Result<Vec<Vec<u8>>> {
     let (public, names) = (
         SIGNER.public_key(),
         vec![AlternativeName::email("a@example.com")?],
@@ -113,7 +109,7 @@ fn decrypt(file: &[u8]) -> Result<Vec<u8>> {
     Ok(plaintext)
 }
 
-fn decode_as_everything(file: &[u8]) {
+pub fn try_input(file: &[u8]) {
     if let Ok(key) = PublicKey::decode(file) {
         assert_eq!(PublicKey::decode(key.to_text().as_bytes()), Ok(key));
     }
@@ -138,23 +134,4 @@ fn decode_as_everything(file: &[u8]) {
         assert!(verify(Trust::Key(SIGNER.public_key().clone()), file, CONTENT).is_ok());
     }
     assert!(verify(Trust::Key(SIGNER.public_key().clone()), file, b"a forgery").is_err());
-}
-
-/// Adds the samples to the corpus in the working folder.
-#[unsafe(no_mangle)]
-extern "C" fn LLVMFuzzerInitialize(_count: *mut c_int, _arguments: *mut ()) -> c_int {
-    for (index, sample) in samples().unwrap().iter().enumerate() {
-        fs::write(format!("corpus/sample-{index}"), sample).unwrap();
-    }
-    0
-}
-
-/// # Safety
-///
-/// `data` points to `size` bytes.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn LLVMFuzzerTestOneInput(data: *const u8, size: usize) -> c_int {
-    // SAFETY: libFuzzer passes an allocation of this size, even when that is zero.
-    decode_as_everything(unsafe { slice::from_raw_parts(data, size) });
-    0
 }
