@@ -5,7 +5,8 @@
 # make conformance VECTORS=DIR
 #                    NIST's and the IETF's test files, on both images and the portable back end
 # make fuzz          runs each fuzzer for FUZZ_SECONDS
-# make bench         wall-clock times beside OpenSSL and age, with files of MIB mebibytes
+# make bench         times every command beside OpenSSL and age, and judges the aims. MIB=4096 sizes
+#                    the large file, RUNS=3 repeats, and ROWS='sign verify' picks rows by name.
 # make figures       measures the tables of docs/performance.md anew
 # make install, dist see tools/package.mk
 #
@@ -63,14 +64,12 @@ fuzz:
 	tests/fuzz/run $(FUZZ_SECONDS)
 
 bench: all
-	@tools/setup test
 	@tools/setup bench
-	python3 tools/token-sim/speed.py
-	tools/time-commands $(MIB)
-	cargo bench --locked --workspace --bench signing_rate
+	$(if $(ROWS),,cargo bench --locked --workspace --bench signing_rate;) rate=$$?; \
+	python3 -B -m tools.bench $(MIB:%=--mib %) $(RUNS:%=--runs %) $(ROWS) && exit $$rate
 
 figures: host
-	python3 tools/figures.py update
+	python3 -B -m tools.bench.figures update
 
 include tools/package.mk
 

@@ -1,6 +1,6 @@
 """Keeps the tables of docs/performance.md true.
 
-update      measures both boards, and rewrites the tables and the charts
+update      measures every board, and rewrites the tables and the charts
 check DIR   fails if a row has moved from its table, or if the message sets in DIR or another
             key give another mean; leaves the reports over DIR in build/BOARD/bench.json
 """
@@ -8,18 +8,15 @@ check DIR   fails if a row has moved from its table, or if the message sets in D
 import argparse
 import json
 import re
-import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-ROOT = Path(__file__).resolve().parent.parent
+from .programs import BOARDS, ROOT, sandbox
+
 PAGE = ROOT / "docs/performance.md"
-HOST_CLI = ROOT / "target/release/host-cli"
-BOARDS = ("stm32f4discovery", "nucleo-f207zg")
 # Cycles are exact, but moving code about changes a few.
 DRIFT = 0.002
 RAM_DRIFT_BYTES = 16
@@ -32,9 +29,8 @@ class Figure(NamedTuple):
 
 
 def bench(board: str, *arguments: str | Path) -> str:
-    with tempfile.TemporaryDirectory() as folder:
-        device = f"--device=sim:{board}:{folder}/flash"
-        return subprocess.check_output([HOST_CLI, device, "bench", *arguments], text=True)
+    with sandbox() as box:
+        return box.host_cli(f"sim:{board}:flash", "bench", *arguments)
 
 
 def figures_of(report: str) -> dict[str, Figure]:
@@ -112,7 +108,7 @@ def main() -> None:
     if arguments.command == "update":
         update()
     else:
-        check(arguments.messages)
+        check(arguments.messages.resolve())
 
 
 if __name__ == "__main__":

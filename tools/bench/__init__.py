@@ -1,0 +1,1 @@
+"""Measures the built programs on simulated tokens: `make bench` and `make figures`."""

@@ -1,0 +1,12 @@
+"""What is timed, a table to a file. A row's name begins with the command that it times."""
+
+from . import certificates, encryption, management, module, provisioning, signing
+
+TABLES = {
+    "Signing": signing.ROWS,
+    "Encryption": encryption.ROWS,
+    "Certificates and git": certificates.ROWS,
+    "The token and its keys": management.ROWS,
+    "Provisioning": provisioning.ROWS,
+    "PKCS#11": module.ROWS,
+}
