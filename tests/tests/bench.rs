@@ -190,8 +190,12 @@ fn a_list_of_messages_means_the_same_however_it_was_saved() {
     let clean = bench("one\ntwo\n").json();
     assert_eq!(clean["rows"][0]["runs"], 2);
     assert_eq!(bench("\u{feff}one\r\n\r\ntwo").json(), clean);
+    assert_eq!(bench("one \rtwo\t\r").json(), clean);
     bench("\n").fails(2, "no messages");
     bench(&format!("one\n{}", "x".repeat(8193))).fails(2, "line 2");
+    user.write("ml-dsa-44.txt", b"caf\xe9");
+    user.run("bench 44/sign --messages .")
+        .fails(2, "not UTF-8 in line 1");
     user.run("bench 65/sign --messages .")
         .fails(2, "ml-dsa-65.txt");
 }

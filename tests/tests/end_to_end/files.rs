@@ -75,7 +75,7 @@ fn a_mistyped_output_spares_pins_backups_and_simulated_tokens() {
     let vault = PrivateKey::generate(Algorithm::MlKem512);
     user.write("vault.pem", vault.public_key().to_text());
     user.write("pin", PIN);
-    user.write("team.toml", "");
+    user.write("team.toml", "version = 1");
     for command in [
         "init --backup-to vault.pem",
         "keygen k",

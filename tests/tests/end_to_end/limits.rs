@@ -83,7 +83,7 @@ fn a_huge_file_or_an_endless_stream_is_refused_with_the_limit() {
 fn a_huge_file_of_our_own_records_is_refused_with_the_limit() {
     let desk = Desk::native();
     let user = &desk.user;
-    user.write("team.toml", "");
+    user.write("team.toml", "version = 1");
     for (file, command, limit) in [
         (user.path("pins.json"), "provision team.toml", 256 * MIB),
         (

@@ -54,6 +54,21 @@ fn a_mistake_is_reported_with_its_line_before_any_board_is_touched() {
 }
 
 #[test]
+fn a_manifest_that_is_empty_or_in_another_encoding_is_refused() {
+    let office = Office::new();
+    for (saved, words) in [
+        (&b"\r\n"[..], "team.toml:1: the manifest is empty"),
+        (
+            b"\nlabel = 'B\xfcro'",
+            "team.toml:2: this line is not UTF-8",
+        ),
+    ] {
+        office.write("team.toml", saved);
+        office.provision(&[DEVICE]).run().fails(2, words);
+    }
+}
+
+#[test]
 fn a_ca_needs_an_update_key() {
     let office = Office::new();
     office.edit_manifest("updates_from =", "# updates_from =");

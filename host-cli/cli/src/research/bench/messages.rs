@@ -12,20 +12,23 @@ const MAX_FILE_BYTES: usize = 1 << 20;
 const MAX_MESSAGE_BYTES: usize = Message::MAX_BYTES;
 const MAX_MESSAGES: usize = super::MAX_RUNS as usize;
 
-/// The lines of `folder/ALGORITHM.txt`, but for blank ones.
+/// The lines of `folder/ALGORITHM.txt`, but for blank ones and for white space at their ends.
 pub fn read(folder: &Path, algorithm: Algorithm) -> Result<Vec<Vec<u8>>, Error> {
     let path = folder.join(format!("{algorithm}.txt"));
     let refuse = |why: String| Error::usage(format!("{} {why}", text::path(&path)));
     let list = token_keys::text::decode(&input::read(&path, MAX_FILE_BYTES, "a list of messages")?);
     let mut messages = Vec::new();
-    for (index, line) in list.lines().enumerate() {
+    for (number, line) in (1..).zip(list.lines().flat_map(|line| line.split('\r'))) {
+        let line = line.trim_end();
         if line.len() > MAX_MESSAGE_BYTES {
-            let number = index + 1;
             return Err(refuse(format!(
                 "has over {MAX_MESSAGE_BYTES} bytes in line {number}"
             )));
         }
-        if !line.trim().is_empty() {
+        if line.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(refuse(format!("is not UTF-8 in line {number}")));
+        }
+        if !line.is_empty() {
             messages.push(line.into());
         }
     }

@@ -166,8 +166,8 @@ mod tests {
     #[test]
     fn a_board_with_both_cables_is_one_job_and_a_locked_one_without_a_port_fails() {
         let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("empty.toml");
-        std::fs::write(&path, "").unwrap();
+        let path = folder.path().join("plain.toml");
+        std::fs::write(&path, "version = 1").unwrap();
         let fleet = Fleet {
             manifest: &Manifest::load(&path).unwrap(),
             image: None,

@@ -26,6 +26,7 @@ pub struct Reader<'a> {
 
 impl Reader<'_> {
     pub fn manifest(&self) -> Result<Manifest> {
+        self.check_saved_whole()?;
         let syntax::Versioned { version } = self.parse()?;
         if let Some(other) = version.filter(|version| *version.get_ref() != VERSION) {
             return Err(self.mistake(&other, format!("this host-cli reads version {VERSION}")));
@@ -55,6 +56,16 @@ impl Reader<'_> {
             return Err(self.mistake(&named, "the PINs and the inventory need a file each"));
         }
         Ok(manifest)
+    }
+
+    /// Either fault would parse, and set up every token in a way that only a reset undoes.
+    fn check_saved_whole(&self) -> Result<()> {
+        let (offset, problem) = match self.text.find(char::REPLACEMENT_CHARACTER) {
+            Some(offset) => (offset, "this line is not UTF-8"),
+            None if self.text.trim().is_empty() => (0, "the manifest is empty"),
+            None => return Ok(()),
+        };
+        Err(self.mistake(&Spanned::new(offset..offset, ()), problem))
     }
 
     fn label(&self, label: &Spanned<String>) -> Result<String> {
