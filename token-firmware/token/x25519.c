@@ -4,66 +4,102 @@
 
 #include "pqcrypto/secret.h"
 
-/*
- * A number mod p = 2^255 - 19, in limbs so short that sums of their products fit in 32 bits: the
- * M3's long multiply is not constant-time. Between operations, every limb is below 1.5 * 2^13 and
- * the number is below 2p.
- */
-enum { LIMBS = 20, BITS = 13, MASK = (1 << BITS) - 1 };
-enum { TOP_BITS = 255 - BITS * (LIMBS - 1), TOP_MASK = (1 << TOP_BITS) - 1 };
+#if defined(PQ_ASSEMBLY) && defined(__ARM_FEATURE_DSP)
+#define HAS_UMAAL
+#endif
 
-/* 2^260 mod p: what the limb after the last is worth. */
-enum { WRAP = 19 << (BITS * LIMBS - 255) };
+/* Numbers mod p = 2^255 - 19 may be anything below 2^256, which is WRAP mod p. */
+enum { WORDS = 8, WRAP = 38, A24 = 121665 };
 
 typedef struct {
-    uint32_t limbs[LIMBS];
+    uint32_t words[WORDS];
 } field;
 
-static void propagate(uint32_t *limbs, size_t count)
+/* high:low = a * b + low + high, which cannot overflow. */
+static inline void multiply_add(uint32_t *low, uint32_t *high, uint32_t a, uint32_t b)
 {
-    for (size_t i = 0; i + 1 < count; i++) {
-        limbs[i + 1] += limbs[i] >> BITS;
-        limbs[i] &= MASK;
-    }
+#ifdef HAS_UMAAL
+    __asm__("umaal %0, %1, %2, %3" : "+r"(*low), "+r"(*high) : "r"(a), "r"(b));
+#else
+    /* In halves, since the M3's long multiply is not constant-time. Each has room for two more. */
+    uint32_t a0 = a & 0xFFFF, a1 = a >> 16, b0 = b & 0xFFFF, b1 = b >> 16;
+    uint32_t bottom = a0 * b0 + (*low & 0xFFFF) + (*high & 0xFFFF);
+    uint32_t middle = a0 * b1 + (bottom >> 16) + (*low >> 16);
+    uint32_t cross = a1 * b0 + (middle & 0xFFFF) + (*high >> 16);
+    *high = a1 * b1 + (middle >> 16) + (cross >> 16);
+    *low = (bottom & 0xFFFF) | cross << 16;
+#endif
 }
 
-/* Takes limbs below 2^28. */
-static void reduce(field *a)
+/* Returns the carry: -1, 0 or 1. */
+static inline int32_t add_small(field *a, int32_t small)
 {
-    propagate(a->limbs, LIMBS);
-    a->limbs[0] += 19 * (a->limbs[LIMBS - 1] >> TOP_BITS);
-    a->limbs[LIMBS - 1] &= TOP_MASK;
-    propagate(a->limbs, 2);
+    int64_t carry = small;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < WORDS; i++) {
+        carry += a->words[i];
+        a->words[i] = (uint32_t)carry;
+        carry >>= 32;
+    }
+    return (int32_t)carry;
+}
+
+/* Adds excess * 2^256, for |excess| < 2^25. What wraps again leaves room in the lowest word. */
+static void fold(field *a, int32_t excess)
+{
+    int32_t carry = add_small(a, WRAP * excess);
+    a->words[0] += (uint32_t)(WRAP * carry);
 }
 
 static void add(field *sum, const field *a, const field *b)
 {
-    for (size_t i = 0; i < LIMBS; i++)
-        sum->limbs[i] = a->limbs[i] + b->limbs[i];
-    reduce(sum);
+    uint64_t carry = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < WORDS; i++) {
+        carry += (uint64_t)a->words[i] + b->words[i];
+        sum->words[i] = (uint32_t)carry;
+        carry >>= 32;
+    }
+    fold(sum, (int32_t)carry);
 }
 
-/* Adds 2 * (2^260 - WRAP), a multiple of p, so that no limb goes below zero. */
 static void subtract(field *difference, const field *a, const field *b)
 {
-    for (size_t i = 0; i < LIMBS; i++)
-        difference->limbs[i] = a->limbs[i] + 2 * (i == 0 ? MASK + 1 - WRAP : MASK) - b->limbs[i];
-    reduce(difference);
+    int64_t carry = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < WORDS; i++) {
+        carry += (int64_t)a->words[i] - b->words[i];
+        difference->words[i] = (uint32_t)carry;
+        carry >>= 32;
+    }
+    fold(difference, (int32_t)carry);
+}
+
+/* sum = addend + a * factor, but for the ninth word, which is returned. */
+static inline uint32_t add_multiple(uint32_t sum[WORDS], const uint32_t addend[WORDS],
+                                    const uint32_t a[WORDS], uint32_t factor)
+{
+    uint32_t carry = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < WORDS; i++) {
+        uint32_t word = addend[i];
+        multiply_add(&word, &carry, a[i], factor);
+        sum[i] = word;
+    }
+    return carry;
 }
 
 static void multiply(field *product, const field *a, const field *b)
 {
-    /* A column stays below 20 * (1.5 * 2^13)^2 < 2^32. */
-    uint32_t wide[2 * LIMBS] = {0};
-    for (size_t i = 0; i < LIMBS; i++) {
-#pragma GCC unroll 20
-        for (size_t j = 0; j < LIMBS; j++)
-            wide[i + j] += a->limbs[i] * b->limbs[j];
-    }
-    propagate(wide, 2 * LIMBS);
-    for (size_t i = 0; i < LIMBS; i++)
-        product->limbs[i] = wide[i] + WRAP * wide[LIMBS + i];
-    reduce(product);
+    static const uint32_t zero[WORDS];
+    uint32_t wide[2 * WORDS];
+    wide[WORDS] = add_multiple(wide, zero, a->words, b->words[0]);
+#ifdef HAS_UMAAL
+#pragma GCC unroll 8
+#endif
+    for (size_t i = 1; i < WORDS; i++)
+        wide[WORDS + i] = add_multiple(wide + i, wide + i, a->words, b->words[i]);
+    fold(product, (int32_t)add_multiple(product->words, wide, wide + WORDS, WRAP));
 }
 
 /* a^(p - 2). All of the exponent's 255 bits are ones but bits 2 and 4. */
@@ -80,52 +116,38 @@ static void invert(field *inverse, const field *a)
 static void swap_if(uint32_t bit, field *a, field *b)
 {
     uint32_t mask = pq_opaque(0U - bit);
-    for (size_t i = 0; i < LIMBS; i++) {
-        uint32_t difference = mask & (a->limbs[i] ^ b->limbs[i]);
-        a->limbs[i] ^= difference;
-        b->limbs[i] ^= difference;
+    for (size_t i = 0; i < WORDS; i++) {
+        uint32_t difference = mask & (a->words[i] ^ b->words[i]);
+        a->words[i] ^= difference;
+        b->words[i] ^= difference;
     }
+}
+
+/* Clears bit 255, and returns what it was. */
+static uint32_t take_top_bit(field *a)
+{
+    uint32_t bit = a->words[WORDS - 1] >> 31;
+    a->words[WORDS - 1] &= UINT32_MAX >> 1;
+    return bit;
 }
 
 static void decode(field *a, const uint8_t bytes[X25519_BYTES])
 {
-    uint32_t *limb = a->limbs;
-    uint32_t window = 0;
-    unsigned held = 0;
-    for (size_t i = 0; i < X25519_BYTES; i++) {
-        window |= (uint32_t)bytes[i] << held;
-        held += 8;
-        if (held >= BITS) {
-            *limb++ = window & MASK;
-            window >>= BITS;
-            held -= BITS;
-        }
-    }
-    *limb = window & TOP_MASK;
+    *a = (field){0};
+    for (size_t i = 0; i < X25519_BYTES; i++)
+        a->words[i / 4] |= (uint32_t)bytes[i] << 8 * (i % 4);
+    take_top_bit(a);
 }
 
-/* a >= p just if a + 19 has bit 255, and then a - p is the bits below it. */
+/* Once a < 2p, a >= p just if a + 19 has bit 255, and then a - p is the bits below it. */
 static void encode(uint8_t bytes[X25519_BYTES], field *a)
 {
+    add_small(a, (int32_t)(19 * take_top_bit(a)));
     field minus_p = *a;
-    minus_p.limbs[0] += 19;
-    propagate(minus_p.limbs, LIMBS);
-    propagate(a->limbs, LIMBS);
-    swap_if(minus_p.limbs[LIMBS - 1] >> TOP_BITS, a, &minus_p);
-    a->limbs[LIMBS - 1] &= TOP_MASK;
-
-    const uint32_t *limb = a->limbs;
-    uint32_t window = 0;
-    unsigned held = 0;
-    for (size_t i = 0; i < X25519_BYTES; i++) {
-        if (held < 8) {
-            window |= *limb++ << held;
-            held += BITS;
-        }
-        bytes[i] = (uint8_t)window;
-        window >>= 8;
-        held -= 8;
-    }
+    add_small(&minus_p, 19);
+    swap_if(take_top_bit(&minus_p), a, &minus_p);
+    for (size_t i = 0; i < X25519_BYTES; i++)
+        bytes[i] = (uint8_t)(a->words[i / 4] >> 8 * (i % 4));
 }
 
 struct ladder {
@@ -135,7 +157,6 @@ struct ladder {
 /* Section 5's step, with its names. */
 static void climb(struct ladder *l)
 {
-    static const field a24 = {{121665 & MASK, 121665 >> BITS}};
     field a, b, da, cb, e;
 
     add(&a, &l->x2, &l->z2);
@@ -155,8 +176,7 @@ static void climb(struct ladder *l)
     multiply(&b, &b, &b);
     subtract(&e, &a, &b);
     multiply(&l->x2, &a, &b);
-    multiply(&l->z2, &a24, &e);
-    add(&l->z2, &l->z2, &a);
+    fold(&l->z2, (int32_t)add_multiple(l->z2.words, a.words, e.words, A24));
     multiply(&l->z2, &l->z2, &e);
 }
 

@@ -1,6 +1,6 @@
 //! Making and using keys, against the host reference.
 
-use system_tests::Simulator;
+use system_tests::{Board, Simulator, on_both_boards};
 use token_keys::{Algorithm, PrivateKey, PublicKey};
 use token_protocol::messages::failure::Code;
 use token_protocol::messages::request::Kind;
@@ -129,9 +129,10 @@ fn a_deleted_key_does_not_stay_loaded() {
     assert_eq!(wire.sealed(sign("k", &MU, &[])), Err(Code::NoSuchKey));
 }
 
-#[test]
-fn the_hybrid_agrees_with_the_reference_on_any_x25519_share() {
-    let token = Simulator::native();
+on_both_boards!(the_hybrid_agrees_with_the_reference_on_any_x25519_share);
+
+fn the_hybrid_agrees_with_the_reference_on_any_x25519_share(board: Board) {
+    let token = Simulator::start(board);
     let mut wire = Wire::unlocked(&token);
     let key = key(Algorithm::MlKem768X25519, 1);
     let spec = KeySpec {
@@ -141,12 +142,13 @@ fn the_hybrid_agrees_with_the_reference_on_any_x25519_share() {
     wire.sealed(import_as(spec, &key)).unwrap();
     let control = key.public_key().encapsulate().unwrap();
 
-    // Every limb full, the base point in a form that is not reduced, and then random ones.
-    let mut unreduced = [0xff; 32];
-    unreduced[0] = 0xed + 9;
+    // Around 0 and p = 2^255 - 19, where carries run through every word, and then random ones.
+    let small = [0, 1, 2].map(|low| std::array::from_fn(|at| if at == 0 { low } else { 0 }));
+    let around_p = [0xec, 0xed, 0xee, 0xed + 9, 0xff];
+    let around_p = around_p.map(|low| std::array::from_fn(|at| if at == 0 { low } else { 0xff }));
     let mut random = fastrand::Rng::with_seed(1);
-    let random_shares = (0..30).map(|_| std::array::from_fn(|_| random.u8(..)));
-    for share in [[0xff; 32], unreduced].into_iter().chain(random_shares) {
+    let random_shares = (0..8).map(|_| std::array::from_fn::<u8, 32, _>(|_| random.u8(..)));
+    for share in small.into_iter().chain(around_p).chain(random_shares) {
         let ciphertext = [&control.ciphertext[..1088], &share].concat();
         let request = decapsulate("age", &ciphertext, &control.ciphertext);
         let reply = contents!(SharedSecret, wire.sealed(request));
