@@ -20,7 +20,8 @@ pub fn register_handlers() {
     });
 }
 
-/// A child would inherit the port and its lock, and keep the token from everyone until it exits.
+/// A child shares an open port's lock, which would then outlast a parent that is killed. It also
+/// keeps a simulator that we started from ending.
 extern "C" fn before() {
     guard(|| {
         for slot in Module::get()?.slots() {

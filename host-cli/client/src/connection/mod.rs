@@ -12,7 +12,6 @@ use std::time::{Duration, Instant};
 
 pub use device::Device;
 pub use discovery::{Attached, attached};
-use serialport::SerialPort;
 pub(crate) use simulator::Simulator;
 
 use crate::{Error, Event, Fingerprint, Observer, Result};
@@ -79,7 +78,7 @@ impl Options {
 }
 
 pub struct Connection {
-    pub port: Box<dyn SerialPort>,
+    pub port: port::Port,
     pub simulated: bool,
     /// The one that we started, if any.
     pub simulator: Option<Simulator>,

@@ -13,7 +13,21 @@ const POLL: Duration = Duration::from_millis(50);
 /// The token ignores it.
 const BAUD_RATE: u32 = 115_200;
 
-pub fn open(name: &str) -> Result<Box<dyn SerialPort>> {
+pub struct Port {
+    pub stream: Box<dyn SerialPort>,
+    #[cfg(unix)]
+    locked: std::os::fd::OwnedFd,
+}
+
+/// Closing alone would leave the lock with any child that was forked while the port was open.
+#[cfg(unix)]
+impl Drop for Port {
+    fn drop(&mut self) {
+        let _ = rustix::fs::flock(&self.locked, rustix::fs::FlockOperation::Unlock);
+    }
+}
+
+pub fn open(name: &str) -> Result<Port> {
     open_locked(serialport::new(name, BAUD_RATE).timeout(POLL)).map_err(|cause| {
         match cause.kind() {
             ErrorKind::NoDevice | ErrorKind::Io(io::ErrorKind::WouldBlock) => Error::Busy,
@@ -34,21 +48,24 @@ pub fn open(name: &str) -> Result<Box<dyn SerialPort>> {
 /// The lock is `flock`, which binds root too and ends with the process. The library's exclusive
 /// mode would outlive a killed command on a pty.
 #[cfg(unix)]
-fn open_locked(builder: SerialPortBuilder) -> serialport::Result<Box<dyn SerialPort>> {
+fn open_locked(builder: SerialPortBuilder) -> serialport::Result<Port> {
     use std::os::fd::{AsRawFd, BorrowedFd};
 
     use rustix::fs::{FlockOperation, OFlags, fcntl_setfl, flock};
 
     let port = builder.exclusive(false).open_native()?;
-    // SAFETY: `port` owns the descriptor, and outlives both uses.
+    // SAFETY: `port` owns the descriptor, and outlives its uses.
     let descriptor = unsafe { BorrowedFd::borrow_raw(port.as_raw_fd()) };
     flock(descriptor, FlockOperation::NonBlockingLockExclusive).map_err(io::Error::from)?;
     // Otherwise a long write to a token that has stopped reading never returns.
     fcntl_setfl(descriptor, OFlags::NONBLOCK).map_err(io::Error::from)?;
-    Ok(Box::new(port))
+    Ok(Port {
+        locked: descriptor.try_clone_to_owned()?,
+        stream: Box::new(port),
+    })
 }
 
 #[cfg(not(unix))]
-fn open_locked(builder: SerialPortBuilder) -> serialport::Result<Box<dyn SerialPort>> {
-    builder.open()
+fn open_locked(builder: SerialPortBuilder) -> serialport::Result<Port> {
+    builder.open().map(|stream| Port { stream })
 }

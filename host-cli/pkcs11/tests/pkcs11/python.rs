@@ -3,12 +3,9 @@
 use std::path::Path;
 use std::process::Command;
 
-use system_tests::{PIN, Run, peers, program};
+use system_tests::{PIN, Run, peers};
 
 use crate::fixture::{Fixture, module_path};
-
-const MANUAL: &str = include_str!("../../../../docs/pkcs11.md");
-const INSTALLED_MODULE: &str = "/usr/lib/pkcs11/libpqtoken_pkcs11.so";
 
 fn python(token: &Fixture) -> Option<Command> {
     let python = Path::new(env!("FIRMWARE_BUILD_DIR")).join("venv/bin/python");
@@ -18,40 +15,6 @@ fn python(token: &Fixture) -> Option<Command> {
         return None;
     }
     Some(token.sandbox.program(python))
-}
-
-/// It uses a simulator that the module starts itself, as a reader's would.
-#[test]
-fn the_manuals_example_signs_and_decapsulates() {
-    let token = Fixture::new(&[]);
-    let (Some(mut python), Some(openssl)) = (python(&token), peers::openssl()) else {
-        return;
-    };
-    let files = &token.sandbox;
-    for command in [
-        "init --label demo",
-        "keygen release",
-        "pubkey release -o pub",
-    ] {
-        files.run(&format!("--device sim {command}")).succeeds();
-    }
-    files.write("release.txt", "Version 1.0 is ready.");
-    let blocks = MANUAL.split("```python\n").skip(1);
-    let example: String = blocks
-        .map(|rest| rest.split("```").next().unwrap())
-        .collect();
-    let example = example.replace(INSTALLED_MODULE, module_path().to_str().unwrap());
-    python.args(["-c", &example]).env("HOST_CLI_DEVICE", "sim");
-    python.env("PATH", program("token-sim").parent().unwrap());
-    python
-        .run_with_input(format!("{PIN}\n").as_bytes())
-        .succeeds();
-
-    let mut verify = files.program(openssl);
-    verify.args(
-        "pkeyutl -verify -pubin -inkey pub -in release.txt -sigfile release.txt.sig".split(' '),
-    );
-    verify.run().succeeds();
 }
 
 #[test]

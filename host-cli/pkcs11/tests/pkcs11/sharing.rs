@@ -88,3 +88,33 @@ fn a_token_that_was_reset_meanwhile_counts_as_removed() {
         RvError::TokenNotRecognized,
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn a_child_forked_during_a_signature_does_not_keep_the_token() {
+    let mut token = Fixture::new(&["keygen key"]);
+    let session = token.logged_in();
+    let key = private_key(&session, "key");
+    token.simulator.control("button never");
+    let signing = std::thread::spawn(move || session.sign(&ml_dsa(), key, b""));
+    while !signing.is_finished() && !token.simulator.control("leds").contains("blue=1") {}
+    // SAFETY: the child only sleeps and exits.
+    let child = unsafe {
+        let child = libc::fork();
+        if child == 0 {
+            libc::_exit(libc::sleep(60) as i32);
+        }
+        child
+    };
+    assert!(child > 0);
+    token.simulator.control("button auto");
+    let signature = signing.join().unwrap();
+    let listing = token.sandbox.run("--wait 0 keys");
+    // SAFETY: the child is ours, and has not been waited for.
+    unsafe {
+        libc::kill(child, libc::SIGKILL);
+        libc::waitpid(child, &mut 0, 0);
+    }
+    signature.unwrap();
+    listing.succeeds();
+}
