@@ -174,7 +174,7 @@ fn a_comparison_shows_the_change() {
             .contains("-50.00%")
     );
     user.run("bench keccak --compare old.json --csv ./old.json")
-        .fails(2, "two options");
+        .fails(2, "both an input and an output");
     user.write("old.json", "[]");
     user.run("bench keccak --compare old.json")
         .fails(2, "not a bench report");

@@ -1,18 +1,19 @@
 //! The global options, and what every command needs from them.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use clap::builder::{OsStringValueParser, TypedValueParser};
-use token_client::{Device, Event, Fingerprint, Observer, Options, Pin, Token, Tries};
+use token_client::provision::Image;
+use token_client::{Board, Device, Event, Fingerprint, Observer, Options, Pin, Token, Tries};
 
 use crate::console::Console;
 use crate::error::Error;
 use crate::output::{self, Contents, Output};
 use crate::prompt::Source;
-use crate::{input, interrupt};
+use crate::{input, interrupt, text};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
@@ -71,10 +72,29 @@ impl Context {
     }
 
     pub fn open_token(&self) -> Result<Token, Error> {
-        if let Some(image) = &self.options.image {
-            File::open(image).map_err(|cause| Error::read(image, cause))?;
+        if let Some(Device::Simulator { board, flash }) = &self.options.device {
+            self.check_image_suits(*board)?;
+            if let Some(flash) = flash.as_ref().filter(|flash| !flash.exists()) {
+                let message = format!("Making a new simulated token in {}.", text::path(flash));
+                self.console.note("new_simulator", message);
+            }
         }
         Ok(Token::open(&self.token_options())?)
+    }
+
+    /// The simulator runs any program, and would report only a fault in this one.
+    fn check_image_suits(&self, board: Board) -> Result<(), Error> {
+        let Some(path) = &self.options.image else {
+            return Ok(());
+        };
+        match Image::from_elf(&input::elf(path)?).map(|image| image.firmware.board) {
+            Ok(other) if other != board => {
+                Err(Error::usage(format!("this image is for the {other}"))
+                    .in_file(path)
+                    .with_hint(format!("use `--device sim:{other}`")))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn token_options(&self) -> Options {

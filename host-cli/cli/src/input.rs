@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use token_client::file;
+use token_client::provision::Image;
 use token_keys::x509::Certificate;
 use token_keys::{MAX_FILE_SIZE, PrivateKey, PublicKey, Purpose};
 use zeroize::Zeroizing;
@@ -75,4 +76,8 @@ pub fn certificates(files: &[PathBuf]) -> Result<Vec<Certificate>, Error> {
         certificates.extend(decode(file, Certificate::decode_all)?);
     }
     Ok(certificates)
+}
+
+pub fn elf(path: &Path) -> Result<Zeroizing<Vec<u8>>, Error> {
+    read(path, Image::ELF_SIZE_LIMIT, "an ELF file")
 }

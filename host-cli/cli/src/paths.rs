@@ -107,6 +107,27 @@ pub fn signature_path(file: &Path, folder: Option<&Path>, extension: &str) -> Pa
     .with_added_extension(extension)
 }
 
+/// Leaves out each file that is the signature of one that stays, as `dist/*` matches both.
+pub fn without_signatures(
+    context: &Context,
+    files: &[PathBuf],
+    signature_of: impl Fn(&Path) -> Option<PathBuf>,
+) -> Vec<PathBuf> {
+    let any_signature: HashSet<_> = files.iter().filter_map(|file| signature_of(file)).collect();
+    let staying = files.iter().filter(|file| !any_signature.contains(*file));
+    let signatures: HashSet<_> = staying.filter_map(|file| signature_of(file)).collect();
+    let (left_out, rest): (Vec<_>, _) = files
+        .iter()
+        .cloned()
+        .partition(|it| signatures.contains(it));
+    if !left_out.is_empty() {
+        let message =
+            "Files named after another input, with .sig or .p7s, are taken as its signature.";
+        context.console.note("signatures_named", message);
+    }
+    rest
+}
+
 /// Whether an output went to a file, so that words on standard output cannot mix with it.
 pub fn is_file(output: &Path) -> bool {
     !is_standard_stream(output) && output.is_file()

@@ -80,10 +80,11 @@ impl Token {
         policy: Policy,
     ) -> Result<()> {
         spec(name, algorithm, policy)?;
-        if self.keys()?.iter().any(|key| key.name == name) {
-            return Err(Error::NameInUse(name.into()));
+        match self.call_about(name, request::Kind::GetKey(key_name(name)?)) {
+            Ok(_) => Err(Error::NameInUse(name.into())),
+            Err(Error::NoSuchKey(_)) => Ok(()),
+            Err(error) => Err(error),
         }
-        Ok(())
     }
 
     /// The token makes the key, and proves that it works.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
-use system_tests::{Board, Run, Sandbox};
+use system_tests::{Board, Run, Sandbox, built};
 use token_keys::Algorithm;
 
 use crate::key_file;
@@ -40,6 +40,22 @@ fn each_bad_device_gets_its_own_message() {
             .fails_with_code(status, code);
     }
     assert_eq!(user.read("plain"), b"not a port, a flash file or an image");
+}
+
+#[test]
+fn a_mistyped_simulator_says_what_it_did_or_what_was_meant() {
+    let user = Sandbox::without_token();
+    let says_it_is_new = || {
+        user.run("keys --device sim::typo")
+            .stderr
+            .contains("new simulated")
+    };
+    assert!(says_it_is_new());
+    assert!(!says_it_is_new());
+    user.run("keys --device sim:typo").fails(2, "sim::FILE");
+    let mut other_board = user.command("keys --device sim --image");
+    other_board.arg(built("nucleo-f207zg/token.elf"));
+    other_board.run().fails(2, "--device sim:nucleo-f207zg");
 }
 
 #[test]

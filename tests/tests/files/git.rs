@@ -1,3 +1,4 @@
+use system_tests::terminal::Terminal;
 use system_tests::{Outcome, Run, program};
 
 use crate::Desk;
@@ -121,4 +122,13 @@ fn a_signer_outside_the_trusted_ca_is_not_good() {
         .git("verify-commit HEAD")
         .fails(1, "not from a trusted CA");
     assert_eq!(repository.verdict("HEAD"), "E");
+}
+
+#[test]
+fn a_wrong_pin_is_shown_on_the_terminal_whatever_git_hides() {
+    let repository = Repository::new();
+    let (mut terminal, git) = Terminal::start(repository.command("commit -S --allow-empty -m one"));
+    terminal.answer_secretly("PIN for", "not the PIN\n");
+    Outcome::of(git).fails(128, "failed to sign");
+    assert!(terminal.screen().contains("wrong PIN: 7 tries left"));
 }

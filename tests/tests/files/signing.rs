@@ -84,6 +84,22 @@ fn signed_files(desk: Desk, names: &[&str]) -> Desk {
 }
 
 #[test]
+fn a_pattern_may_match_files_and_their_signatures_but_hides_no_other_file() {
+    let desk = signed_files(Desk::new(), &["a", "b"]);
+    desk.write("b", "changed");
+    desk.run("verify --pubkey pub a a.sig b b.sig")
+        .fails(1, "1 of 2 files");
+    desk.run("sign --key k a a.sig b b.sig").succeeds();
+    assert_eq!(
+        desk.run("verify --pubkey pub a a.sig b b.sig").succeeds(),
+        "a: good signature\nb: good signature\n"
+    );
+    desk.write("a.sig.sig", "smuggled");
+    desk.run("verify --pubkey pub a a.sig a.sig.sig")
+        .fails(2, "a.sig.sig.sig");
+}
+
+#[test]
 fn keys_that_cannot_be_imported_are_named() {
     let Some(_) = peers::openssl() else { return };
     let desk = Desk::new();
@@ -189,7 +205,7 @@ fn mistakes_are_refused_before_the_pin_and_leave_no_file() {
         ("--key k a folder", 2, "is a directory"),
         ("--key k a b -o both", 2, "--out-dir"),
         ("--key k a -o ./a", 2, "both an input and an output"),
-        ("--key k a a.sig", 2, "both an input and an output"),
+        ("--key k a ./a.sig", 2, "both an input and an output"),
         ("--key k a folder/a --out-dir .", 2, "two outputs"),
         ("--key k a -o nowhere/a.sig", 2, "cannot write"),
         ("--key k a -", 2, "--output"),

@@ -6,7 +6,7 @@ use std::{fmt, io, path::Path};
 
 use serde::Serialize;
 
-use crate::text;
+use crate::{input, text};
 
 /// The exit statuses. Scripts depend on the numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +60,11 @@ impl Error {
     /// Says which file the error is about.
     #[must_use]
     pub fn in_file(mut self, path: &Path) -> Self {
-        self.message = format!("{}: {}", text::path(path), self.message);
+        let name = match input::is_standard_stream(path) {
+            true => "standard input".into(),
+            false => text::path(path),
+        };
+        self.message = format!("{name}: {}", self.message);
         self
     }
 

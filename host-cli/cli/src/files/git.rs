@@ -5,7 +5,7 @@
 use std::env;
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -19,8 +19,8 @@ use super::verdict::Verdict;
 use super::{certificates, parallel, verify};
 use crate::context::Context;
 use crate::error::{Error, Status};
-use crate::input;
 use crate::output::Contents;
+use crate::{input, text};
 
 const TRUSTED_SETTING: &str = "host-cli.ca";
 const CHAIN_SETTING: &str = "host-cli.cert";
@@ -50,7 +50,14 @@ pub struct Sign {
 }
 
 impl Sign {
+    /// Some versions of git hide our errors, and a wrong PIN must not cost its tries unseen.
     pub fn run(self, context: &Context) -> Result<(), Error> {
+        self.sign(context).inspect_err(|error| {
+            let _ = tell_terminal(&format!("host-cli: {}", error.message));
+        })
+    }
+
+    fn sign(&self, context: &Context) -> Result<(), Error> {
         let options = context.token_options();
         let observer = Arc::new(TerminalNotes(options.observer));
         let mut token = Token::open(&Options {
@@ -80,7 +87,12 @@ impl Sign {
     }
 }
 
-/// Git shows standard error only after a failure, so the request for a touch goes to the terminal.
+fn tell_terminal(line: &str) -> io::Result<()> {
+    let mut terminal = File::options().write(true).open("/dev/tty")?;
+    writeln!(terminal, "{}", text::escaped_lines(line))
+}
+
+/// Git holds back standard error, so the request for a touch goes to the terminal.
 struct TerminalNotes(Arc<dyn Observer>);
 
 impl Observer for TerminalNotes {
@@ -89,11 +101,7 @@ impl Observer for TerminalNotes {
             Event::TouchWanted { .. } => "Touch the token's button to sign.",
             _ => "Waiting for the token...",
         };
-        let terminal = File::options().write(true).open("/dev/tty");
-        if terminal
-            .and_then(|mut terminal| writeln!(terminal, "{line}"))
-            .is_err()
-        {
+        if tell_terminal(line).is_err() {
             self.0.notify(event);
         }
     }

@@ -73,7 +73,12 @@ pub struct Sign {
 }
 
 impl Sign {
-    pub fn run(self, context: &Context) -> Result<(), Error> {
+    pub fn run(mut self, context: &Context) -> Result<(), Error> {
+        if self.output.is_none() {
+            self.files = paths::without_signatures(context, &self.files, |file| {
+                Some(self.signature_of(file))
+            });
+        }
         let inputs = || {
             self.files
                 .iter()
@@ -149,10 +154,13 @@ impl Sign {
                     .in_file(file)
                     .with_hint("sign it alone, with --output"));
             }
-            let folder = self.out_dir.as_deref();
-            Ok(paths::signature_path(file, folder, self.format.extension()))
+            Ok(self.signature_of(file))
         };
         self.files.iter().zip(sizes).map(destination).collect()
+    }
+
+    fn signature_of(&self, file: &Path) -> PathBuf {
+        paths::signature_path(file, self.out_dir.as_deref(), self.format.extension())
     }
 
     /// Each output is begun and dropped, as there may be more of them than files can be open.

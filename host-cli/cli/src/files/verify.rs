@@ -48,7 +48,12 @@ pub struct Verify {
 }
 
 impl Verify {
-    pub fn run(self, context: &Context) -> Result<(), Error> {
+    pub fn run(mut self, context: &Context) -> Result<(), Error> {
+        if self.signature.is_none() {
+            self.files = paths::without_signatures(context, &self.files, |file| {
+                self.signature_of(file).ok()
+            });
+        }
         let others = [&self.pubkey, &self.signature].into_iter().flatten();
         let inputs = self
             .files

@@ -43,7 +43,7 @@ fn own_image(context: &Context) -> Result<Option<Image>, Error> {
     let Some(path) = &context.options.image else {
         return Ok(None);
     };
-    let elf = input::read(path, Image::ELF_SIZE_LIMIT, "an ELF file")?;
+    let elf = input::elf(path)?;
     let image = Image::from_elf(&elf).map_err(|cause| Error::from(cause).in_file(path))?;
     Ok(Some(image))
 }

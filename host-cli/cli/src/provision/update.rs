@@ -74,6 +74,9 @@ impl Update {
             Error::usage("host-cli carries no firmware for this token's board")
                 .with_hint("name a token.bin")
         })?;
+        if let Some(endorsement) = &endorsement {
+            check_signature(endorsement, &firmware)?;
+        }
         let (token_name, name) = (describe(&token), name(&firmware));
         let mut result = to_json(&firmware);
         result["serial"] = token.info().serial.clone().into();
@@ -84,7 +87,7 @@ impl Update {
             return context.console.print(&result, text);
         }
 
-        check(&token, &firmware, endorsement.as_ref())?;
+        check_acceptable(&token, &firmware, endorsement.as_ref())?;
         context.unlock(&mut token)?;
         let bar = (context.console).step_progress(firmware.as_bytes().len() as u64);
         token.update(firmware.as_bytes(), endorsement.as_ref(), |sent| {
@@ -115,22 +118,21 @@ impl Update {
     }
 }
 
-fn check(
+fn check_signature(endorsement: &Endorsement, firmware: &Firmware) -> Result<(), Error> {
+    if endorsement.covers(firmware)? {
+        return Ok(());
+    }
+    let message = "the signature is not that key's over this firmware";
+    let context = String::from_utf8_lossy(Endorsement::CONTEXT);
+    let hint = format!("it must be made with `sign --context \"{context}\"`");
+    Err(Error::new(Status::Invalid, "invalid_signature", message).with_hint(hint))
+}
+
+fn check_acceptable(
     token: &Token,
     firmware: &Firmware,
     endorsement: Option<&Endorsement>,
 ) -> Result<(), Error> {
-    if let Some(endorsement) = endorsement
-        && !endorsement.covers(firmware)?
-    {
-        let message = "the signature is not that key's over this firmware";
-        let context = String::from_utf8_lossy(Endorsement::CONTEXT);
-        return Err(
-            Error::new(Status::Invalid, "invalid_signature", message).with_hint(format!(
-                "it must be made with `sign --context \"{context}\"`"
-            )),
-        );
-    }
     let signer = endorsement.map(|endorsement| &endorsement.signer);
     token.check_update(firmware, signer).map_err(|cause| {
         let running = &token.info().firmware;

@@ -30,7 +30,11 @@ impl Device {
             let (board, flash) = split_at_colon(rest);
             let board = match board.to_string_lossy().as_ref() {
                 "" => Board::default(),
-                board => board.parse()?,
+                board => board.parse().map_err(|unknown| {
+                    Error::Input(format!(
+                        "{unknown}; for a flash file alone, write sim::FILE"
+                    ))
+                })?,
             };
             return Ok(Self::Simulator {
                 board,

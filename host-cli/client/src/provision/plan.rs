@@ -135,8 +135,12 @@ fn check_protection(manifest: &Manifest, info: &Info) -> Result<()> {
     let problem = match &manifest.update_key {
         _ if !protection.locked => "is not locked",
         _ if !protection.born_locked => "made its identity before it was locked",
-        Some(_) if protection.update_key_hash.is_empty() => "has no update key",
-        Some(key) if protection.update_key_hash != key_hash(key) => "has another update key",
+        Some(_) if protection.update_key_hash.is_empty() => {
+            "has no update key, and the manifest names one"
+        }
+        Some(key) if protection.update_key_hash != key_hash(key) => {
+            "has another update key than the manifest"
+        }
         _ => return Ok(()),
     };
     Err(Error::Unfit(problem))

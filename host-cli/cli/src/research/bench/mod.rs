@@ -110,7 +110,7 @@ impl Arguments {
         for filter in &self.filters {
             if !rows.iter().any(|row| matches(row, filter)) {
                 let message = format!("no row's name contains \"{}\"", text::escaped(filter));
-                let hint = "rows have names like keccak-f1600 and ml-dsa-65/sign/loaded";
+                let hint = "rows have names like keccak-f1600, ml-dsa-65/sign (Dilithium) and ml-kem-768 (Kyber)";
                 return Err(Error::usage(message).with_hint(hint));
             }
         }
