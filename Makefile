@@ -5,6 +5,7 @@
 # make conformance VECTORS=DIR
 #                    NIST's and the IETF's test files, on both images and the portable back end
 # make fuzz          runs each fuzzer for FUZZ_SECONDS
+# make soak          20,000 operations on each board, amid accidents
 # make bench         times every command beside OpenSSL and age, and judges the aims. MIB=4096 sizes
 #                    the large file, RUNS=3 repeats, and ROWS='sign verify' picks rows by name.
 # make figures       measures the tables of docs/performance.md anew
@@ -22,7 +23,7 @@ export PATH := $(CURDIR)/build/bin:$(PATH)
 firmware = set -e; for board in $(2); do \
 	$(MAKE) --silent --jobs $(JOBS) -C token-firmware BOARD=$$board $(1); done
 
-.PHONY: all host native demo test lint conformance fuzz bench figures clean
+.PHONY: all host native demo test lint conformance fuzz soak bench figures clean
 
 all: host
 	@$(call firmware,image,$(BOARDS))
@@ -62,6 +63,9 @@ fuzz:
 	@tools/setup fuzz
 	@$(call firmware,fuzz FUZZ_SECONDS=$(FUZZ_SECONDS),native)
 	tests/fuzz/run $(FUZZ_SECONDS)
+
+soak: all
+	cargo test $(CARGO_FLAGS) --test end_to_end the_long_soak -- --ignored --nocapture
 
 bench: all
 	@tools/setup bench

@@ -1,7 +1,7 @@
 //! Four programs compete for one token, while bytes are lost, commands killed and the cable pulled.
 //! An operation may fail, but none may hang, give a wrong result or lose a key.
 //!
-//! The long run: `cargo test --release --test end_to_end soak -- --ignored --nocapture`
+//! The long run: `make soak`
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
