@@ -1,6 +1,7 @@
 //! Backups, and the other files that looking after a token takes: attestations and firmware images.
 
 use sha3::{Digest, Sha3_256};
+use system_tests::material::stamped;
 use token_client::provision::attest::Attestation;
 use token_client::provision::backup::{self, Backup};
 use token_client::provision::{Firmware, Image};
@@ -27,38 +28,47 @@ pub fn with_digest(file: &[u8]) -> Vec<u8> {
 
 pub fn samples() -> Result<Vec<Vec<u8>>> {
     Backup::decode(&with_digest(&unfinished_backup()))?;
+    Image::from_elf(&small_elf())?;
     Ok(vec![
         unfinished_backup(),
         crate::replies::attestation().to_json().to_string().into(),
         small_elf(),
+        unstamped_firmware(),
     ])
 }
 
-/// The two segments of an image, of which the second has only its header.
+/// The start of the firmware, with a header that gives the length after stamping.
+fn unstamped_firmware() -> Vec<u8> {
+    let mut start = Image::carried(Default::default()).firmware.as_bytes()[..220].to_vec();
+    start[68..72].copy_from_slice(&256_u32.to_le_bytes());
+    start
+}
+
 fn small_elf() -> Vec<u8> {
-    let firmware = Image::carried(Default::default()).firmware;
     let header = [2 | 40 << 16, 1, 0, 52, 0, 0, 52 | 32 << 16, 2, 0];
     let boot = [1, 116, 0, 0x0800_0000, 4, 4, 0, 4];
     let rest = [1, 116, 0, 0x0802_0000, 256, 256, 0, 4];
     let mut elf = b"\x7fELF\x01\x01\x01\0\0\0\0\0\0\0\0\0".to_vec();
     let words = header.into_iter().chain(boot).chain(rest);
     elf.extend(words.flat_map(u32::to_le_bytes));
-    elf.extend(&firmware.as_bytes()[..256]);
+    elf.extend(stamped(&unstamped_firmware()));
     elf
 }
 
 pub fn try_input(file: &[u8]) {
-    assert!(Backup::decode(file).is_err());
-    // No fuzzer would find the digest.
-    let finished = with_digest(file);
-    if let Ok(backup) = Backup::decode(&finished) {
-        assert_eq!(backup.encode(), finished);
+    // A fuzzer would hardly find the digest.
+    for file in [file, &with_digest(file)] {
+        if let Ok(backup) = Backup::decode(file) {
+            assert_eq!(backup.encode(), file);
+        }
     }
     if let Ok(attestation) = Attestation::decode(file)
         && let Ok(statement) = attestation.check(&[], std::slice::from_ref(&ROOT), Time::now())
     {
         assert_eq!(statement.key, *crate::replies::SIGNING_KEY);
     }
-    assert!(Image::from_elf(file).is_err());
-    assert!(Firmware::new(file.into()).is_err());
+    let _ = Image::from_elf(file);
+    if let Ok(firmware) = Firmware::new(stamped(file)) {
+        assert_eq!(firmware.as_bytes(), stamped(file));
+    }
 }

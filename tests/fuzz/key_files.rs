@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 
 use der::asn1::OctetStringRef;
 use der::{Decode, Encode};
+use system_tests::material::{authority, signed};
 use token_keys::age_file::{self, Encoding, EncryptedFile};
-use token_keys::x509::{AlternativeName, Certificate, Name, Request, Role, Template, Time};
-use token_keys::{Algorithm, Draft, PrivateKey, PublicKey, Rejection, Trust, Verifier, cms};
+use token_keys::x509::{AlternativeName, Certificate, Name, Request, Template, Time};
+use token_keys::{Algorithm, PrivateKey, PublicKey, Rejection, Trust, Verifier, cms};
 
 use crate::Result;
 
@@ -15,16 +16,7 @@ const CONTENT: &[u8] = b"the one message that is ever signed or encrypted";
 
 pub static SIGNER: LazyLock<PrivateKey> = LazyLock::new(|| key(Algorithm::MlDsa44));
 static RECIPIENT: LazyLock<PrivateKey> = LazyLock::new(|| key(Algorithm::MlKem768X25519));
-pub static ROOT: LazyLock<Certificate> = LazyLock::new(|| {
-    let role = Role::Authority {
-        path_length: Some(0),
-    };
-    let root = Template {
-        role,
-        ..template("CN=Root").unwrap()
-    };
-    signed(root.self_signed().unwrap()).unwrap()
-});
+pub static ROOT: LazyLock<Certificate> = LazyLock::new(|| authority(&SIGNER));
 
 pub fn key(algorithm: Algorithm) -> PrivateKey {
     PrivateKey::from_seed(algorithm, &vec![1; algorithm.seed_size()]).unwrap()
@@ -39,27 +31,22 @@ fn template(subject: &str) -> Result<Template> {
     ))
 }
 
-pub fn signed<T>(draft: Draft<T>) -> Result<T> {
-    let signature = SIGNER.sign_deterministic(draft.mu())?;
-    Ok(draft.finish(&signature)?)
-}
-
 pub fn samples() -> Result<Vec<Vec<u8>>> {
     let (public, names) = (
         SIGNER.public_key(),
         vec![AlternativeName::email("a@example.com")?],
     );
-    let request = signed(Request::draft(&"CN=Ada".parse()?, public, &names)?)?;
+    let request = signed(Request::draft(&"CN=Ada".parse()?, public, &names)?, &SIGNER);
     let leaf = Template {
         alternative_names: names,
         ..template("CN=Ada,C=DE")?
     };
-    let leaf = signed(leaf.issued_by(&ROOT)?)?;
+    let leaf = signed(leaf.issued_by(&ROOT)?, &SIGNER);
     let signer = cms::Signer::new(&leaf, &[])?;
     let mut hasher = signer.hasher();
     hasher.update(CONTENT);
     let mut samples = vec![
-        signed(signer.draft(&hasher.finish(), Some(Time::now()))?)?,
+        signed(signer.draft(&hasher.finish(), Some(Time::now()))?, &SIGNER),
         SIGNER.sign(&public.mu(b"", CONTENT)?)?,
         request.as_der().into(),
         leaf.as_der().into(),

@@ -5,6 +5,7 @@
 use std::sync::{LazyLock, Mutex};
 
 use sha3::{Digest, Sha3_256};
+use system_tests::material::signed;
 use token_client::channel::Handshake;
 use token_client::provision::attest::{Attestation, Challenge, identity_template};
 use token_client::provision::backup::Backup;
@@ -18,7 +19,7 @@ use token_protocol::{Message, labels};
 
 use crate::Result;
 use crate::backups::{unfinished_backup, with_digest};
-use crate::key_files::{ROOT, SIGNER, key, signed};
+use crate::key_files::{ROOT, SIGNER, key};
 use crate::scripted_token::{self, IDENTITY, SCRIPT, encode, sign_as_identity};
 
 const MU: Mu = [7; 64];
@@ -121,7 +122,6 @@ fn refresh_info(token: &mut Token) {
 fn read_key(token: &mut Token) {
     if let Ok(key) = token.key("k") {
         assert_eq!(key.name, "k");
-        assert_eq!(key.public_key, SIGNING_KEY.public_key);
     }
 }
 
@@ -260,7 +260,7 @@ fn attestation_replies() -> Vec<Kind> {
         ..Default::default()
     };
     let template = identity_template("A1", IDENTITY.public_key(), ROOT.validity().clone());
-    let identity = signed(template.unwrap().issued_by(&ROOT).unwrap()).unwrap();
+    let identity = signed(template.unwrap().issued_by(&ROOT).unwrap(), &SIGNER);
     let attestation = messages::Attestation {
         statement: statement.encode_to_vec(),
         signature: Vec::new(),

@@ -4,10 +4,11 @@ use std::fs;
 
 use serde_json::{Value, json};
 use sha3::{Digest, Sha3_256};
+use system_tests::material::{authority, signed};
 use system_tests::{Board, PIN, Run, Sandbox, Simulator, built, on_both_boards, peers};
 use token_client::provision::attest::{self, identity_template};
 use token_client::{Pin, Tries};
-use token_keys::x509::{Certificate, Role, Template, Time, usage};
+use token_keys::x509::{Certificate, Template, Time, usage};
 use token_keys::{Algorithm, PrivateKey};
 use token_protocol::labels;
 
@@ -29,19 +30,12 @@ fn one_year() -> std::ops::RangeInclusive<Time> {
 impl Authority {
     fn new() -> Self {
         let key = PrivateKey::generate(Algorithm::MlDsa44);
-        let subject = "CN=Example CA".parse().unwrap();
-        let mut template = Template::new(subject, key.public_key().clone(), one_year());
-        template.role = Role::Authority { path_length: None };
-        let draft = template.self_signed().unwrap();
-        let signature = key.sign(draft.mu()).unwrap();
-        let certificate = draft.finish(&signature).unwrap();
+        let certificate = authority(&key);
         Self { key, certificate }
     }
 
     fn issue(&self, template: &Template) -> Certificate {
-        let draft = template.issued_by(&self.certificate).unwrap();
-        let signature = self.key.sign(draft.mu()).unwrap();
-        draft.finish(&signature).unwrap()
+        signed(template.issued_by(&self.certificate).unwrap(), &self.key)
     }
 
     /// What `provision` does, without its check of the token's protection.

@@ -20,10 +20,7 @@ fn examples() -> Option<PathBuf> {
     let vectors = std::env::var_os("VECTORS").expect("VECTORS names the folder of test files");
     let folder = Path::new(&vectors).join("ietf");
     if !folder.exists() {
-        println!(
-            "{} does not exist: no IETF example was tried",
-            folder.display()
-        );
+        system_tests::peers::skip(&format!("{} does not exist", folder.display()));
     }
     folder.exists().then_some(folder)
 }

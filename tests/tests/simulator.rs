@@ -2,12 +2,11 @@
 
 use std::fs::File;
 use std::io::{Read, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::process::Stdio;
 use std::time::Duration;
 
-use rustix::fs::OFlags;
 use serde_json::Value;
+use system_tests::terminal::open_port;
 use system_tests::{Board, Sandbox, Simulator, built, on_both_boards, program};
 
 const BOARD: Board = Board::NucleoF207zg;
@@ -103,12 +102,7 @@ fn a_power_cut_leaves_the_token_off_until_it_is_plugged_in() {
 #[test]
 fn the_port_hangs_up_when_the_token_is_unplugged() {
     let mut token = Simulator::start(BOARD);
-    let mut options = File::options();
-    options
-        .read(true)
-        .write(true)
-        .custom_flags(OFlags::NOCTTY.bits() as i32);
-    let mut port = options.open(token.port()).unwrap();
+    let mut port = open_port(token.port());
     token.control("usb-reset");
     port.write_all(b"AT\r").unwrap();
     token.control("unplug");

@@ -18,9 +18,10 @@ mod trust;
 mod usage;
 
 use serde_json::Value;
+use system_tests::material::key_file;
 use system_tests::{PIN, Sandbox, Simulator};
 use token_client::{Device, Options, Pin, Token, Tries};
-use token_keys::{Algorithm, PrivateKey, PublicKey};
+use token_keys::PublicKey;
 
 /// A running token, and the computer that initialised it.
 struct Desk {
@@ -97,22 +98,4 @@ impl Desk {
         assert!(key.verify(&mu, &self.user.read("file.sig")));
         std::fs::remove_file(self.user.path("file.sig")).unwrap();
     }
-}
-
-/// A private key, and its seed-only PKCS#8 in DER.
-fn key_file(algorithm: Algorithm) -> (PrivateKey, Vec<u8>) {
-    let key = PrivateKey::generate(algorithm);
-    let seed = key.seed().unwrap();
-    let length = seed.len() as u8;
-    // The AlgorithmIdentifier is the same in the public key, after its outer header.
-    let identifier = &key.public_key().to_der().unwrap()[4..17];
-    let version = [0x30, length + 20, 0x02, 0x01, 0x00];
-    let der = [
-        &version,
-        identifier,
-        &[0x04, length + 2, 0x80, length],
-        seed,
-    ]
-    .concat();
-    (key, der)
 }

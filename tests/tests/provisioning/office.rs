@@ -4,8 +4,8 @@ use std::ops::Deref;
 use std::process::Command;
 
 use serde_json::Value;
+use system_tests::material::{authority, key_file};
 use system_tests::{Outcome, Run, Sandbox};
-use token_keys::x509::{Role, Template, Time};
 use token_keys::{Algorithm, PrivateKey};
 
 pub const EXAMPLE: &str = include_str!("../../../keys/team.toml");
@@ -32,21 +32,13 @@ impl Office {
         office.make_signing_key("nightly.key");
 
         let ca = office.make_signing_key("ca.key");
-        let (name, key) = ("CN=Example CA".parse().unwrap(), ca.public_key().clone());
-        let mut template = Template::new(name, key, Time::now()..=Time::NEVER);
-        template.role = Role::Authority { path_length: None };
-        let draft = template.self_signed().unwrap();
-        let signature = ca.sign(draft.mu()).unwrap();
-        office.write("ca.pem", draft.finish(&signature).unwrap().to_pem());
+        office.write("ca.pem", authority(&ca).to_pem());
         office
     }
 
     pub fn make_signing_key(&self, file: &str) -> PrivateKey {
-        // PKCS#8 for an ML-DSA-44 seed, up to the seed.
-        const START: &str = "3034020100300b060960864801650304031104228020";
-        let key = PrivateKey::generate(Algorithm::MlDsa44);
-        let start = hex::decode(START).unwrap();
-        self.write(file, [&start, key.seed().unwrap()].concat());
+        let (key, der) = key_file(Algorithm::MlDsa44);
+        self.write(file, der);
         key
     }
 

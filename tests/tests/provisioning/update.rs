@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use sha2::{Digest, Sha256};
+use system_tests::material::stamped;
 use system_tests::{Board, PIN, Run, Sandbox, Simulator, built, on_both_boards};
 use token_client::provision::{Endorsement, Firmware};
 use token_client::{Device, Error, Hedging, Options, Pin, Refusal, Token, Tries};
@@ -24,12 +24,7 @@ const OLDER: u32 = 0;
 fn release(board: Board, version: u32) -> Firmware {
     let mut bytes = fs::read(built(format!("{board}/token.bin"))).unwrap();
     bytes[72..76].copy_from_slice(&version.to_le_bytes());
-    bytes.truncate(bytes.len() - 36);
-    bytes.extend(Sha256::digest(&bytes));
-    let mut crc = flate2::Crc::new();
-    crc.update(&bytes);
-    bytes.extend(crc.sum().to_le_bytes());
-    Firmware::new(bytes).unwrap()
+    Firmware::new(stamped(&bytes[..bytes.len() - 36])).unwrap()
 }
 
 fn damaged(firmware: &Firmware) -> Vec<u8> {
