@@ -28,7 +28,7 @@ pub mod x509;
 pub use algorithm::{Algorithm, Purpose};
 pub use draft::Draft;
 pub use error::Error;
-pub use formats::{MAX_FILE_SIZE, text};
+pub use formats::{MAX_FILE_SIZE, is_private_key_in_der, text};
 pub use mu::{MAX_CONTEXT_SIZE, Mu, MuHasher, check_context};
 pub use private_key::PrivateKey;
 pub use public_key::{Encapsulation, PublicKey, SharedSecret};

@@ -54,12 +54,12 @@ def judge(results: dict[Row, Result], sizes: dict[str, float]) -> Iterator[Verdi
             continue
         name, large = label(large_row, sizes), results[large_row].ours
         beyond = large.peak_mib - stretching
-        yield at_most(f"{name}: MiB beyond any PIN stretching", beyond, MEMORY_LIMIT_MIB)
+        yield at_most(f"{name}: peak MiB less any PIN stretching", beyond, MEMORY_LIMIT_MIB)
         if small_row not in results or tenth_row not in results:
             continue
         fixed, tenth = results[small_row].ours.seconds, results[tenth_row].ours
         more = large.peak_mib - tenth.peak_mib
-        yield at_most(f"{name}: MiB more than for a tenth", more, SAME_MEMORY_MIB)
+        yield at_most(f"{name}: peak MiB less a tenth's", more, SAME_MEMORY_MIB)
         growth, (low, high) = (large.seconds - fixed) / (tenth.seconds - fixed), ABOUT_TEN
         subject = f"{name}: time over a tenth's, both less a small file's"
         yield Verdict(subject, growth, f"{low} to {high}", low <= growth <= high, full_size)

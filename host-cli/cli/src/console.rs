@@ -36,7 +36,7 @@ impl Console {
     pub fn print(&self, value: &impl Serialize, text: impl AsRef<str>) -> Result<(), Error> {
         match self.try_print(value, text.as_ref()) {
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Error::write(Path::new("standard output"), cause))
+                Err(Error::write(Path::new("-"), cause))
             }
             _ => Ok(()),
         }

@@ -13,7 +13,7 @@ use crate::console::Console;
 use crate::error::Error;
 use crate::output::{self, Contents, Output};
 use crate::prompt::Source;
-use crate::{input, interrupt, text};
+use crate::{input, interrupt, paths, text};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
@@ -87,6 +87,10 @@ impl Context {
         let Some(path) = &self.options.image else {
             return Ok(());
         };
+        // A pipe can be read only once, by the simulator.
+        if paths::input_size(path)?.is_none() {
+            return Ok(());
+        }
         match Image::from_elf(&input::elf(path)?).map(|image| image.firmware.board) {
             Ok(other) if other != board => {
                 Err(Error::usage(format!("this image is for the {other}"))

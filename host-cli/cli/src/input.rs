@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use token_client::file;
 use token_client::provision::Image;
@@ -18,10 +19,23 @@ pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+pub fn standard_input_reused() -> Error {
+    Error::usage("standard input can be read only once")
+        .with_hint("use `-` for one input, and name files for the others")
+}
+
+fn standard_input() -> Result<io::Stdin, Error> {
+    static TAKEN: AtomicBool = AtomicBool::new(false);
+    if TAKEN.swap(true, Ordering::Relaxed) {
+        return Err(standard_input_reused());
+    }
+    Ok(io::stdin())
+}
+
 /// Opens a file, or standard input for `-`.
 pub fn open(path: &Path) -> Result<Box<dyn Read + Send>, Error> {
     if is_standard_stream(path) {
-        return Ok(Box::new(io::stdin()));
+        return Ok(Box::new(standard_input()?));
     }
     Ok(Box::new(
         File::open(path).map_err(|cause| Error::read(path, cause))?,
@@ -31,7 +45,7 @@ pub fn open(path: &Path) -> Result<Box<dyn Read + Send>, Error> {
 /// Reads at most `limit` bytes. `what` names the kind of file in the refusal: "a key file".
 pub fn read(path: &Path, limit: usize, what: &str) -> Result<Zeroizing<Vec<u8>>, Error> {
     let bytes = if is_standard_stream(path) {
-        file::read_from(io::stdin(), limit)
+        file::read_from(standard_input()?, limit)
     } else {
         file::read(path, limit)
     };

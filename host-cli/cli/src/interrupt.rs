@@ -24,6 +24,9 @@ pub fn install_handler() {
         signal_hook::flag::register_usize(signal, SIGNAL.clone(), signal as usize)
             .expect("these signals can be handled");
     }
+    // A write past the limit on file sizes then fails as on a full disk, and its file is removed.
+    #[cfg(unix)]
+    ignore(libc::SIGXFSZ);
     thread::spawn(|| {
         while !requested() {
             thread::sleep(POLL);
@@ -36,9 +39,14 @@ pub fn install_handler() {
 /// The signal for a closed terminal, unless `nohup` has told us to ignore it.
 #[cfg(unix)]
 fn hang_up() -> Option<c_int> {
+    (ignore(libc::SIGHUP) != libc::SIG_IGN).then_some(libc::SIGHUP)
+}
+
+/// Returns how the signal was handled before.
+#[cfg(unix)]
+fn ignore(signal: c_int) -> libc::sighandler_t {
     // SAFETY: ignoring a signal runs no code.
-    let before = unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
-    (before != libc::SIG_IGN).then_some(libc::SIGHUP)
+    unsafe { libc::signal(signal, libc::SIG_IGN) }
 }
 
 #[cfg(not(unix))]

@@ -1,5 +1,6 @@
 //! The token's command line. It parses, calls the client library, and prints.
 
+mod closed_output;
 mod console;
 mod context;
 mod error;
@@ -55,7 +56,12 @@ fn main() -> ExitCode {
         Err(mistake) if mistake.use_stderr() && json_requested() => {
             return fail(&Console::new(true), &usage_error(&mistake));
         }
-        Err(mistake_or_help) => mistake_or_help.exit(),
+        // It quotes the arguments, which may be the names of someone else's files.
+        Err(mistake) if mistake.use_stderr() => {
+            Console::new(false).note("usage", mistake.to_string().trim_end());
+            return ExitCode::from(Status::Usage as u8);
+        }
+        Err(help) => help.exit(),
     };
     let context = Context::new(arguments.options);
     let result = match arguments.command {

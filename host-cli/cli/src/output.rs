@@ -5,20 +5,16 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
-use token_client::provision::backup;
-use token_keys::PrivateKey;
+use token_client::file;
+use token_client::provision::{self, backup};
 
 use crate::error::{Error, Status};
 use crate::{input, interrupt, text};
 
 /// A larger file is not taken for a private key.
 const KEY_FILE_LIMIT: usize = 64 << 10;
-/// How a backup, a simulated flash and the PINs from `provision` begin.
-const OUR_SECRET_FILES: [&[u8]; 3] = [
-    backup::MAGIC,
-    b"token-sim\0",
-    b"{\n  \"format\": \"pqtoken pins\"",
-];
+/// How a simulated flash begins. docs/simulator.md gives the format.
+const FLASH_MAGIC: &[u8] = b"token-sim\0";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Contents {
@@ -46,14 +42,8 @@ impl Output {
     /// `-` is standard output. Call this before the work, so that a bad path costs no touch.
     pub fn create(path: &Path, contents: Contents) -> Result<Self, Error> {
         let failed = |cause| Error::write(path, cause);
-        if input::is_standard_stream(path) {
-            let sink = Sink::Stream(Box::new(io::stdout()));
-            return Ok(Self {
-                path: "standard output".into(),
-                sink,
-            });
-        }
         let sink = match fs::metadata(path) {
+            _ if input::is_standard_stream(path) => Sink::Stream(Box::new(io::stdout())),
             Ok(existing) if !existing.is_file() || names_a_descriptor(path) => Sink::Stream(
                 Box::new(File::options().append(true).open(path).map_err(failed)?),
             ),
@@ -163,24 +153,22 @@ fn names_a_descriptor(path: &Path) -> bool {
 }
 
 fn holds_key_material(path: &Path) -> bool {
-    let mut start = [0; 64];
-    let is_ours = File::open(path)
-        .and_then(|mut file| file.read(&mut start))
-        .is_ok()
-        && OUR_SECRET_FILES
-            .iter()
-            .any(|magic| start.starts_with(magic));
-    is_ours || holds_private_key(path)
+    let limit = KEY_FILE_LIMIT as u64;
+    let start = File::open(path).and_then(|it| file::read_from(it.take(limit), KEY_FILE_LIMIT));
+    start.is_ok_and(|start| {
+        start.starts_with(backup::MAGIC)
+            || start.starts_with(FLASH_MAGIC)
+            || provision::looks_like_pins(&start)
+            || start.len() < KEY_FILE_LIMIT && is_private_key(&start)
+    })
 }
 
-fn holds_private_key(path: &Path) -> bool {
-    input::read(path, KEY_FILE_LIMIT, "a key file").is_ok_and(|bytes| {
-        let text = token_keys::text::decode(&bytes);
-        // The markers also cover the keys that we cannot read, such as RSA or encrypted ones.
-        text.contains("PRIVATE KEY-----")
-            || text.contains("AGE-SECRET-KEY-")
-            || PrivateKey::decode(&bytes).is_ok()
-    })
+fn is_private_key(file: &[u8]) -> bool {
+    let text = token_keys::text::decode(file);
+    // The markers also cover the keys that we cannot decode, such as OpenSSH's.
+    text.contains("PRIVATE KEY-----")
+        || text.contains("AGE-SECRET-KEY-")
+        || token_keys::is_private_key_in_der(file)
 }
 
 pub fn would_overwrite(path: &Path) -> Error {

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::context::Context;
 use crate::error::Error;
-use crate::input::is_standard_stream;
+use crate::input::{is_standard_stream, standard_input_reused};
 use crate::text;
 
 /// Checks that an input can be read, and returns its size. A pipe has none, and is left unopened.
@@ -36,8 +36,7 @@ pub fn check_standard_input<'a>(
 ) -> Result<(), Error> {
     let readers = inputs.into_iter().chain(&context.options.pin_file);
     if readers.filter(|path| is_standard_stream(path)).count() > 1 {
-        let error = Error::usage("standard input can be read only once");
-        return Err(error.with_hint("use `-` for one input, and name files for the others"));
+        return Err(standard_input_reused());
     }
     Ok(())
 }
@@ -96,36 +95,6 @@ pub fn check_not_terminal(output: &Path, remedy: &str) -> Result<(), Error> {
         return Err(error.with_hint(format!("use {remedy}, or redirect the output")));
     }
     Ok(())
-}
-
-/// `FILE.EXTENSION`, beside the file or else in `folder`.
-pub fn signature_path(file: &Path, folder: Option<&Path>, extension: &str) -> PathBuf {
-    match folder {
-        Some(folder) => folder.join(file.file_name().unwrap_or_default()),
-        None => file.to_owned(),
-    }
-    .with_added_extension(extension)
-}
-
-/// Leaves out each file that is the signature of one that stays, as `dist/*` matches both.
-pub fn without_signatures(
-    context: &Context,
-    files: &[PathBuf],
-    signature_of: impl Fn(&Path) -> Option<PathBuf>,
-) -> Vec<PathBuf> {
-    let any_signature: HashSet<_> = files.iter().filter_map(|file| signature_of(file)).collect();
-    let staying = files.iter().filter(|file| !any_signature.contains(*file));
-    let signatures: HashSet<_> = staying.filter_map(|file| signature_of(file)).collect();
-    let (left_out, rest): (Vec<_>, _) = files
-        .iter()
-        .cloned()
-        .partition(|it| signatures.contains(it));
-    if !left_out.is_empty() {
-        let message =
-            "Files named after another input, with .sig or .p7s, are taken as its signature.";
-        context.console.note("signatures_named", message);
-    }
-    rest
 }
 
 /// Whether an output went to a file, so that words on standard output cannot mix with it.

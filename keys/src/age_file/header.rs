@@ -22,7 +22,7 @@ use crate::{PublicKey, Purpose, SharedSecret};
 const MAGIC: &[u8] = b"age-encryption.org/";
 const LAST_LINE_START: &[u8] = b"---";
 const PASSPHRASE_TAG: &str = "scrypt";
-const MAX_SIZE: u64 = 2048 * MAX_RECIPIENTS as u64;
+pub(super) const MAX_SIZE: u64 = 2048 * MAX_RECIPIENTS as u64;
 
 /// The header for a new file key, with the payload's nonce after it, and the payload's key.
 pub(super) fn create(recipients: &[PublicKey]) -> Result<(Vec<u8>, LessSafeKey), FileError> {

@@ -50,7 +50,7 @@ pub enum FileError {
     Recipient(#[from] Error),
     #[error("a file has 1 to {MAX_RECIPIENTS} recipients")]
     RecipientCount,
-    #[error("its header is too long: the limit is {MAX_RECIPIENTS} recipients")]
+    #[error("its header is too long: the limit is {MAX_RECIPIENTS} recipients, in {} KiB", header::MAX_SIZE >> 10)]
     HeaderTooLong,
     #[error("it is not an age file")]
     NotAge,

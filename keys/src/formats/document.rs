@@ -168,3 +168,12 @@ impl Document {
         T::from_der(&self.der).map_err(Error::malformed(self.kind.names().1))
     }
 }
+
+/// Whether the file is a private key of any algorithm, with or without a password. Those in PKCS#1,
+/// SEC 1 and PKCS#12 count too: like PKCS#8, they begin with a version.
+pub fn is_private_key_in_der(file: &[u8]) -> bool {
+    Vec::<AnyRef<'_>>::from_der(file).is_ok_and(|fields| {
+        Kind::of_fields(&fields) == Kind::EncryptedPrivateKey
+            || fields.first().map(Tagged::tag) == Some(Tag::Integer)
+    })
+}

@@ -7,6 +7,8 @@ pub(crate) mod set_limit;
 pub(crate) mod spki;
 pub mod text;
 
+pub use document::is_private_key_in_der;
+
 use x509_cert::Certificate;
 
 use self::document::{Document, Kind};

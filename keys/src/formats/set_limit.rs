@@ -17,7 +17,8 @@ pub(super) fn is_exceeded(der: &[u8]) -> bool {
 fn has_crowded_set(contents: &[u8], depth: usize) -> bool {
     values(contents).any(|value| {
         let may_be_set = match value.tag() {
-            Tag::Sequence => false,
+            // An extension is DER inside an octet string.
+            Tag::Sequence | Tag::OctetString => false,
             Tag::Set
             | Tag::ContextSpecific {
                 constructed: true, ..

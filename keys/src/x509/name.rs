@@ -14,6 +14,7 @@ use x509_cert::name::{RdnSequence, RelativeDistinguishedName};
 use crate::Error;
 
 const MAX_ATTRIBUTES: usize = 16;
+const MAX_ALTERNATIVE_NAMES: usize = 1000;
 const MAX_VALUE_SIZE: usize = 255;
 
 const ATTRIBUTES: [(&str, ObjectIdentifier, Tag); 12] = [
@@ -155,7 +156,12 @@ impl AlternativeName {
         what: &str,
         kind: fn(Ia5String) -> GeneralName,
     ) -> Result<Self, Error> {
-        if !is_valid || text.len() > MAX_VALUE_SIZE {
+        if text.len() > MAX_VALUE_SIZE {
+            return Err(Error::InvalidField(format!(
+                "{what} has at most {MAX_VALUE_SIZE} bytes"
+            )));
+        }
+        if !is_valid {
             return Err(Error::InvalidField(format!(
                 "{text:?} is not {what} in ASCII"
             )));
@@ -173,9 +179,14 @@ impl AlternativeName {
         extension.0.iter().filter_map(known).collect()
     }
 
-    pub(super) fn extension(names: &[Self]) -> Option<SubjectAltName> {
+    pub(super) fn extension(names: &[Self]) -> Result<Option<SubjectAltName>, Error> {
+        if names.len() > MAX_ALTERNATIVE_NAMES {
+            return Err(Error::InvalidField(format!(
+                "a subject has at most {MAX_ALTERNATIVE_NAMES} e-mail addresses and host names"
+            )));
+        }
         let general = names.iter().map(|name| name.0.clone());
-        (!names.is_empty()).then(|| SubjectAltName(general.collect()))
+        Ok((!names.is_empty()).then(|| SubjectAltName(general.collect())))
     }
 }
 

@@ -27,7 +27,7 @@ impl Request {
         alternative_names: &[AlternativeName],
     ) -> Result<Draft<Self>, Error> {
         let mut attributes = Attributes::new();
-        if let Some(names) = AlternativeName::extension(alternative_names) {
+        if let Some(names) = AlternativeName::extension(alternative_names)? {
             attributes.insert(ExtensionReq(vec![template::extension(&names)?]).try_into()?)?;
         }
         let body = CertReqInfo {

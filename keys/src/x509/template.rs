@@ -148,7 +148,7 @@ impl Template {
                 ..Default::default()
             })?);
         }
-        if let Some(names) = AlternativeName::extension(&self.alternative_names) {
+        if let Some(names) = AlternativeName::extension(&self.alternative_names)? {
             extensions.push(extension(&names)?);
         }
         if !self.extended_usages.is_empty() {

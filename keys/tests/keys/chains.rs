@@ -3,6 +3,7 @@ use der::{Decode, Encode, Tag, TagNumber};
 use token_keys::x509::{Certificate, Request, Role, Template, Time, usage};
 use token_keys::{Algorithm, Draft, PrivateKey, Rejection, Trust, Verifier, cms};
 
+use crate::key_files::resaved;
 use crate::{assert_refused, flipped, key, tlv};
 
 const CONTENT: &[u8] = b"the release";
@@ -211,8 +212,8 @@ fn a_set_has_at_most_64_members() {
     };
     let outer = fields(request.as_der());
     let inner = fields(&outer[0]);
-    let with_attributes = |count, values| {
-        let values = tlv(Tag::Set, &[&b"\x05\x00".repeat(values)]);
+    let set = |members| tlv(Tag::Set, &[&b"\x05\x00".repeat(members)]);
+    let with_attributes = |count, values: Vec<u8>| {
         let attribute = tlv(Tag::Sequence, &[b"\x06\x03\x2a\x03\x04", &values]);
         let implicit_set = Tag::ContextSpecific {
             constructed: true,
@@ -222,9 +223,14 @@ fn a_set_has_at_most_64_members() {
         let body = tlv(Tag::Sequence, &[&inner[..3].concat(), &attributes]);
         Request::decode(&tlv(Tag::Sequence, &[&body, &outer[1], &outer[2]]))
     };
-    assert_eq!(with_attributes(64, 64).unwrap().subject, request.subject);
-    assert_refused(with_attributes(65, 1), "more than 64");
-    assert_refused(with_attributes(1, 65), "more than 64");
+    assert_eq!(
+        with_attributes(64, set(64)).unwrap().subject,
+        request.subject
+    );
+    assert_refused(with_attributes(65, set(1)), "more than 64");
+    assert_refused(with_attributes(1, set(65)), "more than 64");
+    let as_in_an_extension = tlv(Tag::Set, &[&tlv(Tag::OctetString, &[&set(65)])]);
+    assert_refused(with_attributes(1, as_in_an_extension), "more than 64");
 }
 
 #[test]
@@ -243,4 +249,20 @@ fn no_flipped_bit_in_a_cms_signature_goes_unnoticed() {
         .filter(|&index| check(&verifier, &flipped(&signature, index)).is_ok())
         .collect();
     assert_eq!(accepted, [0; 0]);
+}
+
+#[test]
+fn a_certificate_or_a_request_is_the_same_from_any_editor() {
+    let Holder { key, certificate } = Holder::new_root();
+    for file in resaved(&certificate.to_pem()) {
+        assert_eq!(
+            Certificate::decode_all(&file).unwrap()[0].as_der(),
+            certificate.as_der()
+        );
+    }
+    let draft = Request::draft(&certificate.subject(), key.public_key(), &[]);
+    let request = signed(draft.unwrap(), &key);
+    for file in resaved(&request.to_pem()) {
+        assert_eq!(Request::decode(&file).unwrap().as_der(), request.as_der());
+    }
 }

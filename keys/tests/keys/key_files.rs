@@ -24,7 +24,7 @@ fn pem(label: &str, der: &[u8]) -> String {
 }
 
 /// The same text as various editors, shells and mail programs leave it.
-fn resaved(text: &str) -> Vec<Vec<u8>> {
+pub fn resaved(text: &str) -> Vec<Vec<u8>> {
     let variants = [
         text.to_owned(),
         text.replace('\n', "\r\n"),

@@ -50,7 +50,10 @@ fn a_private_key_is_never_overwritten_and_other_files_are_replaced_whole() {
     let foreign = b"-----BEGIN OPENSSH PRIVATE KEY-----\n".to_vec();
     let text = "\u{feff}AGE-SECRET-KEY-1".encode_utf16();
     let from_windows = text.flat_map(u16::to_le_bytes).collect();
-    for contents in [key_file(Algorithm::MlDsa44).1, foreign, from_windows] {
+    let ed25519 = hex::decode(format!("302e020100300506032b657004220420{:064}", 7)).unwrap();
+    let under_password = hex::decode("3011300b06092a864886f70d01050d04020102").unwrap();
+    let ours = key_file(Algorithm::MlDsa44).1;
+    for contents in [ours, foreign, from_windows, ed25519, under_password] {
         desk.user.write("precious", &contents);
         desk.user
             .run("--json pubkey k -o precious")
@@ -84,7 +87,16 @@ fn a_mistyped_output_spares_pins_backups_and_simulated_tokens() {
     ] {
         user.run(command).succeeds();
     }
-    for file in ["./pin", "pins.json", "backup", "spare", "../flash"] {
+    let pins: serde_json::Value = serde_json::from_slice(&user.read("pins.json")).unwrap();
+    user.write("resaved.json", format!("\u{feff}\r\n{pins}"));
+    for file in [
+        "./pin",
+        "pins.json",
+        "resaved.json",
+        "backup",
+        "spare",
+        "../flash",
+    ] {
         user.run(&format!("--json --pin-file pin pubkey k -o {file}"))
             .fails_with_code(2, "output_exists");
     }
@@ -117,6 +129,10 @@ fn standard_input_is_not_both_the_pin_and_a_file() {
             .run_with_input(PIN.as_bytes());
         outcome.fails(2, "only once");
     }
+    let mut change = desk
+        .user
+        .command("pin change --pin-file - --new-pin-file -");
+    change.run_with_input(PIN.as_bytes()).fails(4, "only once");
 }
 
 #[test]
@@ -125,7 +141,7 @@ fn a_full_disk_leaves_the_old_file_and_no_other() {
     desk.keygen("");
     desk.user.write("file.sig", "old");
     // A limit on the size of files makes a write fail half-way, as a full disk does.
-    let script = r#"trap '' XFSZ; ulimit -f 1; exec "$0" sign --key k file"#;
+    let script = r#"ulimit -f 1; exec "$0" sign --key k file"#;
     let mut shell = desk.user.program("sh");
     shell
         .args(["-c", script])
@@ -134,25 +150,6 @@ fn a_full_disk_leaves_the_old_file_and_no_other() {
         .fails(2, "cannot write file.sig");
     assert_eq!(desk.user.read("file.sig"), b"old");
     assert_eq!(desk.user.files(), ["file", "file.sig"]);
-}
-
-#[test]
-fn a_file_larger_than_memory_streams() {
-    let desk = Desk::native();
-    desk.user.write("k.pem", desk.keygen("").to_text());
-    File::create(desk.user.path("large"))
-        .unwrap()
-        .set_len(160 << 20)
-        .unwrap();
-    // In KiB. The first limit has room for stretching the PIN.
-    let script = r#"ulimit -d 131072; "$0" sign --key k large &&
-        ulimit -d 32768 && "$0" verify --pubkey k.pem large"#;
-    let mut shell = desk.user.program("sh");
-    shell
-        .args(["-c", script])
-        .arg(program("host-cli"))
-        .run()
-        .succeeds();
 }
 
 #[test]
@@ -209,4 +206,48 @@ fn a_reader_that_has_left_is_no_error_unless_it_misses_the_puk() {
     }
     desk.user.run("reset --yes").succeeds();
     run("init", closed()).fails(2, "cannot write the PUK");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_closed_standard_output_swallows_no_signature_and_no_puk() {
+    let desk = Desk::native();
+    desk.keygen("");
+    let run = |arguments| {
+        let mut shell = desk.user.program("sh");
+        shell.args(["-c", &format!(r#""$0" {arguments} >&-"#)]);
+        shell.arg(program("host-cli")).run()
+    };
+    run("sign --key k file").succeeds();
+    run("sign --key k file -o -").fails(2, "cannot write standard output");
+    run("reset --yes").succeeds();
+    run("init").fails(2, "cannot write the PUK");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn no_secret_is_left_without_its_ciphertext() {
+    let user = Sandbox::without_token();
+    let key = PrivateKey::generate(Algorithm::MlKem512);
+    user.write("k.pem", key.public_key().to_text());
+    // Standard output keeps back what follows the last line feed, and one ciphertext in 20 has none.
+    for _ in 0..100 {
+        let mut encaps = user.command("encaps --pubkey k.pem --ciphertext - --secret secret");
+        encaps.stdout(File::create("/dev/full").unwrap());
+        let encaps = encaps.stderr(Stdio::piped()).spawn().unwrap();
+        Outcome::of(encaps).fails(2, "cannot write standard output");
+        assert_eq!(user.files(), ["k.pem"]);
+    }
+}
+
+#[test]
+fn no_output_replaces_an_input() {
+    let user = Sandbox::without_token();
+    user.write("ml-dsa-44.txt", "message");
+    for arguments in [
+        "update --image in --export in",
+        "bench --messages . --csv ml-dsa-44.txt",
+    ] {
+        user.run(arguments).fails(2, "both an input and an output");
+    }
 }

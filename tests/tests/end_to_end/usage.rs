@@ -80,6 +80,21 @@ fn a_mistake_in_usage_is_json_when_json_was_asked_for() {
     user.run("keygen k --alg kyber768").fails(2, "ml-kem-768");
 }
 
+#[test]
+fn a_mistaken_argument_stays_text() {
+    let user = Sandbox::without_token();
+    let mut verify = user.command("verify --pubkey k.pem");
+    let outcome = verify
+        .arg("--\x1b[2J\u{202e}")
+        .env("CLICOLOR_FORCE", "1")
+        .run();
+    outcome.fails(2, "unexpected argument");
+    assert!(
+        !outcome.stderr.contains(['\x1b', '\u{202e}']),
+        "{outcome:?}"
+    );
+}
+
 /// The commands that `--help` lists.
 fn commands(user: &Sandbox) -> BTreeSet<String> {
     let help = user.run("--help").succeeds();

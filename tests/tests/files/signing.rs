@@ -94,6 +94,13 @@ fn a_pattern_may_match_files_and_their_signatures_but_hides_no_other_file() {
         desk.run("verify --pubkey pub a a.sig b b.sig").succeeds(),
         "a: good signature\nb: good signature\n"
     );
+    desk.run("cert --key k --subject CN=K").succeeds();
+    desk.run("sign --key k --format cms a a.sig").succeeds();
+    assert!(!desk.path("a.sig.p7s").exists());
+    desk.run("verify --pubkey pub a a.p7s a.sig").succeeds();
+    desk.write("a.p7s", "smuggled");
+    desk.run("verify --pubkey pub a a.p7s a.sig")
+        .fails(1, "1 of 2");
     desk.write("a.sig.sig", "smuggled");
     desk.run("verify --pubkey pub a a.sig a.sig.sig")
         .fails(2, "a.sig.sig.sig");

@@ -26,7 +26,9 @@ fn input_larger_than_memory_streams() {
         input() {{ head -c {INPUT_SIZE} /dev/zero; }}
         input | within {STREAMING_KIB} encrypt -R age.pub | within {with_pin} decrypt --key age | wc -c
         input | within {with_pin} sign --key dsa - >signature
-        input | within {STREAMING_KIB} verify --pubkey dsa.pub --signature signature -"#
+        input | within {STREAMING_KIB} verify --pubkey dsa.pub --signature signature -
+        truncate -s {INPUT_SIZE} file
+        (within {STREAMING_KIB} verify --pubkey dsa.pub --signature signature file)"#
     );
     let outcome = desk
         .program("sh")
@@ -35,6 +37,6 @@ fn input_larger_than_memory_streams() {
         .run();
     assert_eq!(
         outcome.succeeds(),
-        format!("{INPUT_SIZE}\n-: good signature\n")
+        format!("{INPUT_SIZE}\n-: good signature\nfile: good signature\n")
     );
 }

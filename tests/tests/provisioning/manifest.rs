@@ -69,6 +69,19 @@ fn a_manifest_that_is_empty_or_in_another_encoding_is_refused() {
 }
 
 #[test]
+fn a_manifest_from_a_pipe_names_files_in_the_working_folder() {
+    let office = Office::new();
+    for name in ["-", "/dev/stdin"] {
+        let mut plan = office.command(&format!("provision {name} --dry-run -d sim::board"));
+        assert!(
+            plan.run_with_input(EXAMPLE.as_bytes())
+                .succeeds()
+                .contains("certify")
+        );
+    }
+}
+
+#[test]
 fn a_ca_needs_an_update_key() {
     let office = Office::new();
     office.edit_manifest("updates_from =", "# updates_from =");

@@ -60,11 +60,7 @@ impl Error {
     /// Says which file the error is about.
     #[must_use]
     pub fn in_file(mut self, path: &Path) -> Self {
-        let name = match input::is_standard_stream(path) {
-            true => "standard input".into(),
-            false => text::path(path),
-        };
-        self.message = format!("{name}: {}", self.message);
+        self.message = format!("{}: {}", name(path, "standard input"), self.message);
         self
     }
 
@@ -73,16 +69,23 @@ impl Error {
     }
 
     pub fn read(path: &Path, cause: io::Error) -> Self {
-        let message = format!("cannot read {}: {cause}", text::path(path));
+        let message = format!("cannot read {}: {cause}", name(path, "standard input"));
         Self::new(Status::Usage, "read_failed", message)
     }
 
     pub fn write(path: &Path, cause: io::Error) -> Self {
-        let message = format!("cannot write {}: {cause}", text::path(path));
+        let message = format!("cannot write {}: {cause}", name(path, "standard output"));
         Self::new(Status::Usage, "write_failed", message)
     }
 
     pub fn interrupted() -> Self {
         Self::new(Status::Interrupted, "interrupted", "interrupted")
+    }
+}
+
+fn name(path: &Path, stream: &str) -> String {
+    match input::is_standard_stream(path) {
+        true => stream.into(),
+        false => text::path(path),
     }
 }

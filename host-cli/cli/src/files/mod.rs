@@ -7,6 +7,7 @@ mod issue;
 mod parallel;
 mod secrets;
 mod sign;
+mod signature_files;
 mod verdict;
 mod verify;
 

@@ -41,7 +41,9 @@ impl Encaps {
             key.encapsulate()?
         };
         // Both are written before either appears, so a full disk leaves neither.
-        let written = ciphertext.write_all(&made.ciphertext);
+        let written = ciphertext
+            .write_all(&made.ciphertext)
+            .and_then(|()| ciphertext.flush());
         written.map_err(|cause| Error::write(&self.ciphertext, cause))?;
         secret.finish(&*made.secret)?;
         ciphertext.commit()?;

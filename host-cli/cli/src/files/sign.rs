@@ -13,28 +13,12 @@ use token_keys::cms::{self, ContentHasher};
 use token_keys::x509::Time;
 use token_keys::{Draft, MuHasher, PublicKey, Purpose};
 
+use super::signature_files::{Format, take_signatures};
 use super::{certificates, parallel};
 use crate::context::Context;
 use crate::error::{Error, Status};
 use crate::output::Contents;
 use crate::{input, paths, text};
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
-    /// The bare FIPS 204 signature, in FILE.sig
-    Raw,
-    /// A detached CMS signature with the certificate inside, in FILE.p7s
-    Cms,
-}
-
-impl Format {
-    pub fn extension(self) -> &'static str {
-        match self {
-            Self::Raw => "sig",
-            Self::Cms => "p7s",
-        }
-    }
-}
 
 #[derive(clap::Args)]
 pub struct Sign {
@@ -75,9 +59,7 @@ pub struct Sign {
 impl Sign {
     pub fn run(mut self, context: &Context) -> Result<(), Error> {
         if self.output.is_none() {
-            self.files = paths::without_signatures(context, &self.files, |file| {
-                Some(self.signature_of(file))
-            });
+            take_signatures(&context.console, &mut self.files, self.out_dir.as_deref());
         }
         let inputs = || {
             self.files
@@ -154,13 +136,9 @@ impl Sign {
                     .in_file(file)
                     .with_hint("sign it alone, with --output"));
             }
-            Ok(self.signature_of(file))
+            Ok(self.format.signature_of(file, self.out_dir.as_deref()))
         };
         self.files.iter().zip(sizes).map(destination).collect()
-    }
-
-    fn signature_of(&self, file: &Path) -> PathBuf {
-        paths::signature_path(file, self.out_dir.as_deref(), self.format.extension())
     }
 
     /// Each output is begun and dropped, as there may be more of them than files can be open.

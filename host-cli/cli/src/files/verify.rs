@@ -8,7 +8,7 @@ use token_client::Token;
 use token_keys::x509::{Certificate, Time};
 use token_keys::{Purpose, Trust, Verifier};
 
-use super::sign::Format;
+use super::signature_files::{Format, take_signatures};
 use super::verdict::Verdict;
 use super::{certificates, parallel};
 use crate::context::Context;
@@ -48,12 +48,7 @@ pub struct Verify {
 }
 
 impl Verify {
-    pub fn run(mut self, context: &Context) -> Result<(), Error> {
-        if self.signature.is_none() {
-            self.files = paths::without_signatures(context, &self.files, |file| {
-                self.signature_of(file).ok()
-            });
-        }
+    pub fn run(self, context: &Context) -> Result<(), Error> {
         let others = [&self.pubkey, &self.signature].into_iter().flatten();
         let inputs = self
             .files
@@ -62,17 +57,13 @@ impl Verify {
             .chain(&self.cert)
             .chain(others);
         paths::check_standard_input(context, inputs)?;
-        let jobs = self
-            .files
-            .iter()
-            .map(|file| Ok((file.clone(), self.signature_of(file)?)));
-        let jobs = jobs.collect::<Result<Vec<_>, Error>>()?;
+        let jobs = self.jobs(context)?;
+        let files: Vec<_> = jobs.iter().map(|(file, _)| file.clone()).collect();
         let verifier = self.verifier()?;
         paths::await_standard_input(&self.files)?;
         let mut token = self.on_device.then(|| context.open_token()).transpose()?;
 
-        let sizes = self
-            .files
+        let sizes = files
             .iter()
             .map(|file| paths::input_size(file).unwrap_or(Some(0)));
         let progress = context.console.byte_progress(sizes.sum());
@@ -81,8 +72,8 @@ impl Verify {
             paths::input_size(&file)?;
             Verdict::reach(&verifier, &file, &signature, &bar)
         });
-        let mut report = Report::new(context, self.files.len());
-        for (file, verdict) in self.files.iter().zip(verdicts) {
+        let mut report = Report::new(context, files.len());
+        for (file, verdict) in files.iter().zip(verdicts) {
             if let (Some(token), Ok(verdict)) = (&mut token, &verdict) {
                 repeat_on_device(token, verdict)?;
             }
@@ -111,31 +102,39 @@ impl Verify {
         })
     }
 
-    /// Where both kinds exist, the one that suits the kind of trust.
-    fn signature_of(&self, file: &Path) -> Result<PathBuf, Error> {
-        match &self.signature {
-            Some(signature) if self.files.len() == 1 => return Ok(signature.clone()),
-            Some(_) => {
+    /// Each file with a signature to check. One that is named among the files is checked too.
+    fn jobs(&self, context: &Context) -> Result<Vec<(PathBuf, PathBuf)>, Error> {
+        match (&self.signature, &self.files[..]) {
+            (Some(signature), [file]) => return Ok(vec![(file.clone(), signature.clone())]),
+            (Some(_), _) => {
                 let error = Error::usage("--signature names the signature of only one file");
                 return Err(error.with_hint("use --signature-dir for several"));
             }
-            None if input::is_standard_stream(file) => {
+            (None, files) if files.iter().any(|file| input::is_standard_stream(file)) => {
                 let error = Error::usage("standard input has no signature beside it");
                 return Err(error.with_hint("name one with --signature"));
             }
-            None => {}
+            (None, _) => {}
         }
         let formats = match self.pubkey {
             Some(_) => [Format::Raw, Format::Cms],
             None => [Format::Cms, Format::Raw],
         };
-        let folder = self.signature_dir.as_deref();
-        let [first, second] = formats.map(|f| paths::signature_path(file, folder, f.extension()));
-        Ok(if !first.exists() && second.exists() {
-            second
-        } else {
-            first
-        })
+        let (mut files, folder) = (self.files.clone(), self.signature_dir.as_deref());
+        let named = take_signatures(&context.console, &mut files, folder);
+        let mut jobs = Vec::new();
+        for file in files {
+            let [suited, other] = formats.map(|format| format.signature_of(&file, folder));
+            let signatures = match (named.contains(&suited), named.contains(&other)) {
+                (true, true) => vec![suited, other],
+                (false, other_is_named) if other_is_named || !suited.exists() && other.exists() => {
+                    vec![other]
+                }
+                _ => vec![suited],
+            };
+            jobs.extend(signatures.into_iter().map(|it| (file.clone(), it)));
+        }
+        Ok(jobs)
     }
 }
 

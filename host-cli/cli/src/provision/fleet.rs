@@ -35,6 +35,7 @@ pub struct Provision {
 
 impl Provision {
     pub fn run(self, context: &Context) -> Result<(), Error> {
+        paths::check_standard_input(context, [&self.manifest])?;
         let manifest = Manifest::load(&self.manifest)?;
         let image = super::own_image(context)?;
         let options = context.token_options();

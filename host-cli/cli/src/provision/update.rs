@@ -35,6 +35,7 @@ impl Update {
     pub fn run(self, context: &Context) -> Result<(), Error> {
         let inputs = [&self.file, &self.signed_by, &self.signature];
         paths::check_standard_input(context, inputs.into_iter().flatten())?;
+        paths::check_distinct(&context.options.image, &self.export)?;
         let given = match &self.file {
             Some(path) => Some(read_firmware(path)?),
             None => super::own_image(context)?.map(|image| image.firmware),

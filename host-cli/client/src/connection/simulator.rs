@@ -25,7 +25,9 @@ impl Simulator {
         let image = match image {
             Some(image) => image,
             None => {
-                carried = carried_image(board).map_err(Error::file(env::temp_dir()))?;
+                carried = carried_image(board).map_err(|cause| {
+                    Error::Simulator(format!("cannot write its image in TMPDIR: {cause}"))
+                })?;
                 carried.path()
             }
         };

@@ -24,4 +24,5 @@ pub use image::{Firmware, Image, Version};
 pub use manifest::Manifest;
 pub use plan::Step;
 pub use probe::Probe;
+pub use records::looks_like_pins;
 pub use update::Endorsement;

@@ -1,6 +1,6 @@
 //! The messages that the signing rows sign.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use token_client::diagnostics::Message;
 use token_keys::{Algorithm, PrivateKey};
@@ -12,9 +12,13 @@ const MAX_FILE_BYTES: usize = 1 << 20;
 const MAX_MESSAGE_BYTES: usize = Message::MAX_BYTES;
 const MAX_MESSAGES: usize = super::MAX_RUNS as usize;
 
-/// The lines of `folder/ALGORITHM.txt`, but for blank ones and for white space at their ends.
+pub fn path(folder: &Path, algorithm: Algorithm) -> PathBuf {
+    folder.join(format!("{algorithm}.txt"))
+}
+
+/// The lines of the list, but for blank ones and for white space at their ends.
 pub fn read(folder: &Path, algorithm: Algorithm) -> Result<Vec<Vec<u8>>, Error> {
-    let path = folder.join(format!("{algorithm}.txt"));
+    let path = path(folder, algorithm);
     let refuse = |why: String| Error::usage(format!("{} {why}", text::path(&path)));
     let list = token_keys::text::decode(&input::read(&path, MAX_FILE_BYTES, "a list of messages")?);
     let mut messages = Vec::new();

@@ -78,7 +78,13 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<(), Error> {
         let outputs = || [&self.csv, &self.markdown, &self.svg].into_iter().flatten();
-        paths::check_distinct(&self.compare, outputs())?;
+        let lists = |folder: &PathBuf| Algorithm::ML_DSA.map(|it| messages::path(folder, it));
+        let lists: Vec<_> = self.messages.iter().flat_map(lists).collect();
+        let inputs = lists
+            .iter()
+            .chain(&self.compare)
+            .chain(&context.options.image);
+        paths::check_distinct(inputs, outputs())?;
         let rows = self.rows()?;
         let signing = self.signing_inputs(&rows)?;
         let old = self.compare.as_deref().map(OldReport::read).transpose()?;

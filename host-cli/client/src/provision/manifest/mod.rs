@@ -3,6 +3,7 @@
 mod reader;
 mod syntax;
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use token_keys::x509::Certificate;
@@ -46,11 +47,22 @@ pub enum CaKey {
 }
 
 impl Manifest {
-    /// Paths in the manifest are relative to its folder.
+    /// Paths in the manifest are relative to its folder, or for a pipe to the working folder. `-` is
+    /// standard input.
     pub fn load(path: &Path) -> Result<Self> {
-        let bytes = file::read(path, SIZE_LIMIT).map_err(Error::file(path))?;
+        let (bytes, is_file) = match path.as_os_str() == "-" {
+            true => (file::read_from(io::stdin(), SIZE_LIMIT), false),
+            false => (file::read(path, SIZE_LIMIT), path.is_file()),
+        };
+        let bytes = bytes.map_err(Error::file(path))?;
+        let folder = path.parent().filter(|_| is_file).unwrap_or(Path::new(""));
         let text = token_keys::text::decode(&bytes);
-        reader::Reader { path, text: &text }.manifest()
+        reader::Reader {
+            path,
+            folder,
+            text: &text,
+        }
+        .manifest()
     }
 
     pub(super) fn label(&self, serial: &str) -> String {

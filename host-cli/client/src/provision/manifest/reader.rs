@@ -21,6 +21,7 @@ const DEFAULT_DAYS: u32 = 3650;
 
 pub struct Reader<'a> {
     pub path: &'a Path,
+    pub folder: &'a Path,
     pub text: &'a str,
 }
 
@@ -208,7 +209,7 @@ impl Reader<'_> {
     }
 
     fn resolve(&self, path: &Path) -> PathBuf {
-        self.path.parent().unwrap_or(Path::new("")).join(path)
+        self.folder.join(path)
     }
 
     fn parse<T: DeserializeOwned>(&self) -> Result<T> {

@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 pub use inventory::Inventory;
-pub use pins::{Credentials, Pins};
+pub use pins::{Credentials, Pins, looks_like_pins};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
