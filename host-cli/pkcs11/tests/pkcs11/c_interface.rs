@@ -235,7 +235,11 @@ fn a_child_can_call_whatever_another_thread_was_doing_at_the_fork() {
     };
     let is_over = AtomicBool::new(false);
     let all_succeed = thread::scope(|scope| {
-        scope.spawn(|| while !is_over.load(Ordering::Relaxed) && call() == CKR_OK {});
+        scope.spawn(|| {
+            while !is_over.load(Ordering::Relaxed) && call() == CKR_OK {
+                std::hint::spin_loop()
+            }
+        });
         let all_succeed = (0..100).all(|_| child_succeeds());
         is_over.store(true, Ordering::Relaxed);
         all_succeed

@@ -278,3 +278,19 @@ impl Otg {
         Ok(words.flat_map(u32::to_le_bytes).take(length).collect())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// So every test of an image shows that it senses VBUS as these chips need.
+    #[test]
+    fn a_core_whose_vbus_sensing_is_off_never_attaches() {
+        for (sensing, attaches) in [(VBUSBSEN, true), (0, false)] {
+            let mut otg = Otg::new();
+            otg.write(DCFG, FULL_SPEED).unwrap();
+            otg.write(GCCFG, PWRDWN | sensing).unwrap();
+            assert_eq!(otg.is_attached(), attaches);
+        }
+    }
+}
