@@ -16,6 +16,7 @@ typedef struct {
 } field;
 
 /* high:low = a * b + low + high, which cannot overflow. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes both. */
 static inline void multiply_add(uint32_t *low, uint32_t *high, uint32_t a, uint32_t b)
 {
 #ifdef HAS_UMAAL
