@@ -1,7 +1,5 @@
 //! Hashing the signed content, in whichever way a signature asks.
 
-use std::io;
-
 use der::asn1::ObjectIdentifier;
 use der::oid::db::{fips202, rfc5912};
 use sha2::digest::DynDigest;
@@ -54,17 +52,6 @@ impl ContentHasher {
             State::Shake256(hasher) => hasher.finalize_boxed(64).into(),
             State::Mu(hasher) => hasher.finish().into(),
         }
-    }
-}
-
-impl io::Write for ContentHasher {
-    fn write(&mut self, part: &[u8]) -> io::Result<usize> {
-        self.update(part);
-        Ok(part.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }
 
