@@ -22,7 +22,7 @@ pub fn read(folder: &Path, algorithm: Algorithm) -> Result<Vec<Vec<u8>>, Error> 
     let refuse = |why: String| Error::usage(format!("{} {why}", text::path(&path)));
     let list = token_keys::text::decode(&input::read(&path, MAX_FILE_BYTES, "a list of messages")?);
     let mut messages = Vec::new();
-    for (number, line) in (1..).zip(list.lines().flat_map(|line| line.split('\r'))) {
+    for (number, line) in token_keys::text::numbered_lines(&list) {
         let line = line.trim_end();
         if line.len() > MAX_MESSAGE_BYTES {
             return Err(refuse(format!(
